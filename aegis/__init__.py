@@ -1,0 +1,1 @@
+"""The command line, evaluation, and the wiring that joins the services."""

@@ -1,0 +1,1 @@
+"""Measuring a detector on public sets."""

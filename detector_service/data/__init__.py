@@ -1,0 +1,1 @@
+"""Labelled data: the public sets, our own labels and a platform's files."""

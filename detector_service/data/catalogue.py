@@ -1,0 +1,66 @@
+"""Every public set that we can read, by name."""
+
+import hashlib
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from detector_service.data import chinese, english, korean, paradetox, research
+from detector_service.data.example import Example, Split
+from detector_service.data.files import Rows
+from detector_service.data.hatexplain import hatexplain
+from detector_service.data.toxic_spans import semeval
+from shared.errors import SetupError
+
+_MANIFEST = tomllib.loads(Path(__file__).with_name("manifest.toml").read_text(encoding="utf-8"))
+
+Splits = dict[Split, list[Example]]
+
+
+def by_split(rows: Rows) -> Splits:
+    splits: Splits = {"train": [], "dev": [], "test": []}
+    for split, example in rows:
+        splits[split].append(example)
+    return splits
+
+
+@dataclass(frozen=True)
+class PublicSet:
+    reader: Callable[[Path], Rows]
+    folder: str
+    licence: str
+    upstream: str
+    sha256: dict[str, str]
+
+    @property
+    def is_open(self) -> bool:
+        return self.folder.startswith("open/")
+
+    def is_in(self, root: Path) -> bool:
+        return (root / self.folder).is_dir()
+
+    def read(self, root: Path) -> Splits:
+        try:
+            return by_split(self.reader(root / self.folder))
+        except FileNotFoundError as error:
+            raise SetupError(f"{error.filename} is missing. It comes from {self.upstream}") from error
+
+    def changed_files(self, root: Path) -> list[Path]:
+        """The files that differ from those behind the bundled model."""
+        paths = {root / self.folder / name: digest for name, digest in self.sha256.items()}
+        return [p for p, digest in paths.items() if p.exists() and hashlib.sha256(p.read_bytes()).hexdigest() != digest]
+
+
+_READERS: tuple[Callable[[Path], Rows], ...] = (
+    hatexplain, semeval, paradetox.paradetox, paradetox.paradetox_rewrites, paradetox.paradetox_unrewritable,
+    english.civil_comments, english.wikipedia_talk, english.wikipedia_identity, english.davidson, english.goemotions,
+    korean.beep, korean.kodoli, korean.hatescore, korean.curse_detection, korean.chatbot_data,
+    chinese.cold, chinese.kdconv,
+    research.dynahate, research.kmhas, research.kold, research.happy, research.state_toxicn, research.toxirewritecn,
+)  # fmt: skip
+
+PUBLIC_SETS = {
+    reader.__name__: PublicSet(reader, **next(v for k, v in _MANIFEST.items() if reader.__name__.startswith(k)))
+    for reader in _READERS
+}

@@ -1,0 +1,1 @@
+"""The built-in editor, which rewrites without an LLM."""

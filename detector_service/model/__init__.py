@@ -1,0 +1,1 @@
+"""The checkpoint format, and the runtimes and heads that serve it."""

@@ -1,0 +1,74 @@
+"""The linear heads over the encoder's last states. They run in NumPy, and only where they are needed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from detector_service.model.checkpoint import Checkpoint, Floats
+from detector_service.model.crf import TAGS, CrfDecoder
+from detector_service.text.windows import CHARACTER_SLOTS, Unit
+
+TRAITS = ("fluent", "rewritable")
+
+
+def sigmoid(logits: Floats | float) -> Floats:
+    return np.asarray(0.5 + 0.5 * np.tanh(np.asarray(logits) / 2), dtype=np.float32)
+
+
+def log_softmax(logits: Floats) -> Floats:
+    return np.asarray(logits - np.logaddexp.reduce(logits, axis=-1, keepdims=True))
+
+
+@dataclass(frozen=True)
+class SentenceScores:
+    """What the sentence heads make of one window."""
+
+    classes: Floats
+    """Logits, the harmless class first."""
+    targets: Floats
+    fluent: float
+    rewritable: float
+    """The probability that rewording can save the window, if it is toxic."""
+
+    @property
+    def toxic_log_odds(self) -> float:
+        return float(np.logaddexp.reduce(self.classes[1:]) - self.classes[0])
+
+
+class Heads:
+    """Every method takes the last states of one window, of shape (tokens, hidden)."""
+
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self._linear = {
+            name: (checkpoint.dequantised(f"{name}_head.weight").T, checkpoint.dequantised(f"{name}_head.bias"))
+            for name in ("class", "target", "trait", "tag", "category", "edit", "phrase")
+        }
+        crf = checkpoint.weights("crf.")
+        self.crf = CrfDecoder(crf["start_transitions"], crf["transitions"], crf["end_transitions"])
+
+    def sentence(self, states: Floats) -> SentenceScores:
+        pooled = np.concatenate([states.mean(axis=0), states.max(axis=0)])
+        fluent, rewritable = sigmoid(self._apply("trait", pooled)).tolist()
+        targets = sigmoid(self._apply("target", pooled))
+        return SentenceScores(self._apply("class", pooled), targets, fluent, rewritable)
+
+    def tags(self, states: Floats, units: Sequence[Unit]) -> Floats:
+        """Log-probabilities of shape (units, tags)."""
+        logits = self._apply("tag", states).reshape(-1, CHARACTER_SLOTS, len(TAGS))
+        return log_softmax(logits[[unit.token for unit in units], [unit.slot for unit in units]])
+
+    def category(self, states: Floats, tokens: Sequence[int]) -> int:
+        return int(log_softmax(self._apply("category", states[tokens])).mean(axis=0).argmax())
+
+    def edited(self, states: Floats) -> Floats:
+        """For each token, the probability that a person's rewrite would change it."""
+        return sigmoid(self._apply("edit", states)[:, 0])
+
+    def phrases(self, states: Floats, tokens: Sequence[int]) -> Floats:
+        """The log-probability of each phrase as the replacement for these tokens."""
+        return log_softmax(self._apply("phrase", states[tokens].mean(axis=0)))
+
+    def _apply(self, name: str, inputs: Floats) -> Floats:
+        weight, bias = self._linear[name]
+        return inputs @ weight + bias

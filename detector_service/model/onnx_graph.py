@@ -1,0 +1,88 @@
+"""Builds the encoder as an ONNX graph of ONNX Runtime's fused operators, straight from the int8 weights."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from onnx import NodeProto, TensorProto, helper, numpy_helper
+
+from detector_service.model.checkpoint import SCALE_SUFFIX, Checkpoint
+
+_FUSED = "com.microsoft"
+
+
+class _Builder:
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self.nodes: list[NodeProto] = []
+        self.constants: list[TensorProto] = []
+        self._checkpoint = checkpoint
+        self._shape = checkpoint.config.encoder
+
+    def embeddings(self, ids: str, positions: str) -> str:
+        table = "encoder.embeddings.word_embeddings.weight"
+        rows = self._node("Gather", self._stored(table), ids)
+        scales = self._node("Gather", self._constant(self._checkpoint.tensors[table + SCALE_SUFFIX][:, None]), ids)
+        words = self._node("Mul", self._node("Cast", rows, to=TensorProto.FLOAT), scales)
+        places = self._checkpoint.dequantised("encoder.embeddings.position_embeddings.weight")
+        segment = self._checkpoint.dequantised("encoder.embeddings.token_type_embeddings.weight")[0]
+        placed = self._node("Gather", self._constant(places[self._shape.first_position :] + segment), positions)
+        return self._add_and_norm(words, placed, "encoder.embeddings.LayerNorm")
+
+    def layer(self, states: str, index: int) -> str:
+        prefix = f"encoder.encoder.layer.{index}"
+        projected = self._linear(states, *(f"{prefix}.attention.self.{part}" for part in ("query", "key", "value")))
+        query, key, value = (f"{projected}.{part}" for part in "qkv")
+        self.nodes.append(helper.make_node("Split", [projected], [query, key, value], axis=2, num_outputs=3))
+        heads = self._shape.num_attention_heads
+        context = self._node("MultiHeadAttention", query, key, value, domain=_FUSED, num_heads=heads)
+        attended = self._linear(context, f"{prefix}.attention.output.dense")
+        states = self._add_and_norm(attended, states, f"{prefix}.attention.output.LayerNorm")
+        inner = self._node("Gelu", self._linear(states, f"{prefix}.intermediate.dense"), domain=_FUSED)
+        return self._add_and_norm(self._linear(inner, f"{prefix}.output.dense"), states, f"{prefix}.output.LayerNorm")
+
+    def _linear(self, inputs: str, *names: str) -> str:
+        """One product for all the named layers, with their outputs side by side."""
+        weight, scale, bias = (
+            np.concatenate([self._checkpoint.tensors[f"{name}.{part}"] for name in names])
+            for part in ("weight", "weight" + SCALE_SUFFIX, "bias")
+        )
+        zero_points = np.zeros(len(scale), np.int8)
+        constants = map(self._constant, (weight.T, scale, zero_points, bias))
+        return self._node("DynamicQuantizeMatMul", inputs, *constants, domain=_FUSED)
+
+    def _add_and_norm(self, left: str, right: str, name: str) -> str:
+        weight, bias = self._stored(f"{name}.weight"), self._stored(f"{name}.bias")
+        total = self._node("Add", left, right)
+        return self._node("LayerNormalization", total, weight, bias, epsilon=self._shape.layer_norm_eps)
+
+    def _stored(self, name: str) -> str:
+        return self._constant(self._checkpoint.tensors[name])
+
+    def _constant(self, value: NDArray[Any]) -> str:
+        name = f"constant{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(value, name))
+        return name
+
+    def _node(self, operator: str, *inputs: str, **attributes: Any) -> str:
+        output = f"value{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, inputs, [output], **attributes))
+        return output
+
+
+def encoder_graph(checkpoint: Checkpoint) -> bytes:
+    """Inputs `ids` and `positions`, of shape (1, tokens); outputs the last and the critic's states."""
+    builder = _Builder(checkpoint)
+    states = [builder.embeddings("ids", "positions")]
+    for index in range(checkpoint.config.encoder.num_hidden_layers):
+        states.append(builder.layer(states[-1], index))
+    outputs = {"last": states[-1], "middle": states[checkpoint.config.critic_layer]}
+    builder.nodes += [helper.make_node("Identity", [value], [name]) for name, value in outputs.items()]
+    graph = helper.make_graph(
+        builder.nodes,
+        "encoder",
+        [helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"]) for name in ("ids", "positions")],
+        [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
+        builder.constants,
+    )
+    opsets = [helper.make_opsetid("", 18), helper.make_opsetid(_FUSED, 1)]
+    return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString())

@@ -1,0 +1,82 @@
+"""From the tags of toxic windows to the spans that callers see."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from detector_service.model.checkpoint import Floats
+from detector_service.model.crf import B_HARD, B_SOFT, I_HARD, I_SOFT, OUTSIDE
+from detector_service.model.heads import Heads
+from detector_service.reader import ReadWindow
+from detector_service.text.boundaries import Boundaries
+from detector_service.text.windows import Unit
+from shared.detection import Span
+from shared.sentences import sentences
+from shared.taxonomy import CATEGORIES, TargetName, intensity_of
+
+MIN_CONFIDENCE = 0.6
+_MIN_BEST_GUESS = 0.15
+
+
+def find_spans(text: str, toxic_windows: Sequence[tuple[ReadWindow, list[TargetName]]], heads: Heads) -> list[Span]:
+    """At least one span from each window, given with the targets that it attacks."""
+    boundaries = Boundaries(text)
+    spans = []
+    for read, targets in toxic_windows:
+        units = read.window.units()
+        emissions = heads.tags(read.states.last, units)
+        harm = 1 - np.exp(emissions[:, OUTSIDE])
+        confident = [run for run in tagged_runs(heads.crf.decode(emissions)) if harm[run].max() >= MIN_CONFIDENCE]
+        for run in confident or [_best_guess(text, units, harm)]:
+            start, end = boundaries.snap(units[run][0].start, units[run][-1].end)
+            category = CATEGORIES[heads.category(read.states.last, [unit.token for unit in units[run]])]
+            votes = np.exp(emissions[run]).sum(axis=0)
+            # Only a group makes an insult hard, whatever the rest of the comment says.
+            hard = bool(targets) and category != "profanity" and votes[B_HARD:].sum() > votes[B_SOFT:B_HARD].sum()
+            intensity = "hard" if hard else intensity_of(category)
+            spans.append(
+                Span(
+                    start=start,
+                    end=end,
+                    text=text[start:end],
+                    intensity=intensity,
+                    category=category,
+                    targets=[] if category == "profanity" else targets,
+                    confidence=round(float(harm[run].max()), 4),
+                )
+            )
+    return _merged(text, spans)
+
+
+def tagged_runs(tags: Sequence[int]) -> list[slice]:
+    """Each B tag with the I tags that follow it."""
+    edges = [index for index, tag in enumerate(tags) if tag not in (I_SOFT, I_HARD)]
+    return [slice(first, last) for first, last in pairwise([*edges, len(tags)]) if tags[first] != OUTSIDE]
+
+
+def _best_guess(text: str, units: Sequence[Unit], harm: Floats) -> slice:
+    """For a toxic window with no confident span: its worst words, or failing that their sentence."""
+    peak = int(harm.argmax())
+    if harm[peak] >= _MIN_BEST_GUESS:
+        belongs = harm >= 0.7 * harm[peak]
+    else:
+        offset = units[0].start
+        sentence_starts = [offset + start for start, _ in sentences(text[offset : units[-1].end])]
+        sentence_of = np.searchsorted(sentence_starts, [unit.start for unit in units], side="right")
+        belongs = sentence_of == sentence_of[peak]
+    outside = np.flatnonzero(~belongs)
+    return slice(int(outside[outside < peak].max(initial=-1)) + 1, int(outside[outside > peak].min(initial=len(units))))
+
+
+def _merged(text: str, spans: list[Span]) -> list[Span]:
+    """Join spans that touch. The harder, then the surer, gives the result its category."""
+    merged: list[Span] = []
+    for span in sorted(spans, key=lambda span: span.start):
+        if merged and span.start <= merged[-1].end:
+            earlier = merged.pop()
+            start, end = earlier.start, max(earlier.end, span.end)
+            worse = max(earlier, span, key=lambda span: (span.intensity == "hard", span.confidence))
+            span = worse.model_copy(update={"start": start, "end": end, "text": text[start:end]})
+        merged.append(span)
+    return merged

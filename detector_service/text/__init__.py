@@ -1,0 +1,1 @@
+"""From a comment as sent to the windows of tokens that the encoder reads."""

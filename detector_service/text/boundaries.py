@@ -1,0 +1,26 @@
+"""Moving offsets outwards so that they split no English word and no grapheme."""
+
+from bisect import bisect_left, bisect_right
+
+import regex
+
+_LETTERS = r"[\p{Latin}\d][\p{Latin}\d\p{M}\p{Cf}]*+"
+_WORD = regex.compile(rf"{_LETTERS}(?:['’]{_LETTERS})*+")
+_GRAPHEME = regex.compile(r"\X")
+_EDGE_MARKS = " \t\r\n.,;:!?\"'“”‘’()[]，。！？、；："
+
+
+class Boundaries:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        inside_words = {place for word in _WORD.finditer(text) for place in range(word.start() + 1, word.end())}
+        starts = range(len(text)) if text.isascii() else (grapheme.start() for grapheme in _GRAPHEME.finditer(text))
+        self._places = [*(start for start in starts if start not in inside_words), len(text)]
+
+    def snap(self, start: int, end: int) -> tuple[int, int]:
+        """Drop punctuation from the edges, unless that is all there is, and widen to whole words."""
+        stretch = self._text[start:end]
+        if body := stretch.strip(_EDGE_MARKS):
+            start += stretch.index(body)
+            end = start + len(body)
+        return self._places[bisect_right(self._places, start) - 1], self._places[bisect_left(self._places, end)]

@@ -1,0 +1,99 @@
+"""Turning labelled rows into the tensors that the losses read. `UNKNOWN` marks what a row does not say."""
+
+import random
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from detector_service.data.example import Example, MarkedSpan
+from detector_service.model.checkpoint import Checkpoint
+from detector_service.model.crf import B_HARD, B_SOFT, OUTSIDE
+from detector_service.text.windows import CHARACTER_SLOTS, Unit, Window, Windower
+from shared.taxonomy import CATEGORIES, TARGETS
+
+UNKNOWN = -1
+
+
+class Batch(NamedTuple):
+    ids: torch.Tensor  # (rows, tokens)
+    mask: torch.Tensor  # (rows, tokens)
+    toxic: torch.Tensor  # (rows,)
+    classes: torch.Tensor  # (rows, toxic classes), all zero where unknown
+    targets: torch.Tensor  # (rows, targets)
+    traits: torch.Tensor  # (rows, traits)
+    tags: torch.Tensor  # (rows, tokens, character slots)
+    categories: torch.Tensor  # (rows, tokens)
+    edited: torch.Tensor  # (rows, tokens)
+    phrases: torch.Tensor  # (rows, tokens)
+
+    def to(self, device: torch.device) -> "Batch":
+        return Batch(*(tensor.to(device, non_blocking=True) for tensor in self))
+
+
+def unit_tags(example: Example, units: Sequence[Unit]) -> list[tuple[int, MarkedSpan | None]]:
+    tags: list[tuple[int, MarkedSpan | None]] = []
+    previous = None
+    for unit in units:
+        span = next((s for s in example.spans or () if s.start < unit.end and unit.start < s.end), None)
+        if span:
+            tags.append(((B_HARD if span.intensity == "hard" else B_SOFT) + (span is previous), span))
+        else:
+            doubtful = any(start < unit.end and unit.start < end for start, end in example.doubtful)
+            tags.append((UNKNOWN if doubtful else OUTSIDE, None))
+        previous = span
+    return tags
+
+
+class Featuriser:
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self._config = checkpoint.config
+        self._windower = Windower(checkpoint.tokenizer, checkpoint.config.window_tokens)
+        self._phrases = {phrase: index for index, phrase in enumerate(checkpoint.config.phrases)}
+
+    def window(self, example: Example, chance: random.Random) -> Window | None:
+        """A window that the row's labels are true of. A long toxic row without spans has none."""
+        windows = self._windower.windows(example.text)
+        if len(windows) > 1 and (example.toxic or 0) >= 0.5:
+            spans = example.spans or ()
+            windows = [w for w in windows if any(w.range[0] <= span.start < w.range[1] for span in spans)]
+        return chance.choice(windows) if windows else None
+
+    def batch(self, rows: Sequence[tuple[Example, Window]]) -> Batch:
+        shape = (len(rows), max(len(window.ids) for _, window in rows))
+        ids, mask = np.full(shape, self._config.encoder.pad_token_id), np.zeros(shape, bool)
+        tags = np.full((*shape, CHARACTER_SLOTS), UNKNOWN)
+        categories, edited, phrases = (np.full(shape, UNKNOWN) for _ in range(3))
+        for row, (example, window) in enumerate(rows):
+            ids[row, : len(window.ids)], mask[row, : len(window.ids)] = window.ids, True
+            # Spans are reported only in toxic text, so harmless rows would only teach the tags timidity.
+            units = window.units() if example.spans or example.edits else []
+            if example.spans:
+                for unit, (tag, span) in zip(units, unit_tags(example, units), strict=True):
+                    tags[row, unit.token, unit.slot] = tag
+                    if span and span.category:
+                        categories[row, unit.token] = CATEGORIES.index(span.category)
+            if example.edits:
+                edited[row, [unit.token for unit in units]] = 0
+                for start, end, replacement in example.edits:
+                    tokens = [unit.token for unit in units if start < unit.end and unit.start < end]
+                    edited[row, tokens] = 1
+                    phrases[row, tokens] = self._phrases.get(replacement.lower(), UNKNOWN)
+        examples = [example for example, _ in rows]
+        toxic_classes = list(self._config.classes)[1:]
+        sentence_labels = (
+            [_known(e.toxic) for e in examples],
+            [[(e.classes or {}).get(name, 0.0) for name in toxic_classes] for e in examples],
+            [[e.targets.get(name, UNKNOWN) for name in TARGETS] for e in examples],
+            [[_known(e.fluent), _known(e.rewritable)] for e in examples],
+        )
+        return Batch(
+            *map(torch.from_numpy, (ids, mask)),
+            *(torch.tensor(labels, dtype=torch.float32) for labels in sentence_labels),
+            *map(torch.from_numpy, (tags, categories, edited, phrases)),
+        )
+
+
+def _known(value: float | None) -> float:
+    return UNKNOWN if value is None else value

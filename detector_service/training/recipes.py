@@ -1,0 +1,66 @@
+"""Whole training runs, from data to a checkpoint folder."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+
+from detector_service.data.catalogue import by_split
+from detector_service.data.example import hashed_split
+from detector_service.data.platform import read_platform_file
+from detector_service.model.checkpoint import Checkpoint
+from detector_service.training.base import untrained_checkpoint
+from detector_service.training.calibration import calibrated
+from detector_service.training.corpus import Source
+from detector_service.training.features import Featuriser
+from detector_service.training.trainer import Schedule, Trainer
+from detector_service.training.transitions import fit_transitions
+from shared.errors import SetupError
+
+BUNDLED_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+BUNDLED_PIECES = 50_000
+BUNDLED_SCHEDULE = Schedule(epochs=5, batch_size=128, learning_rate=1.5e-4, adversarial_step=0.5)
+FINE_TUNING_SCHEDULE = Schedule(epochs=3, batch_size=16, learning_rate=2e-5)
+
+_MIN_ROWS_FOR_DEV = 1000
+_MIN_ROWS_FOR_TRANSITIONS = 200
+
+
+def bundled_base(sources: Sequence[Source]) -> Checkpoint:
+    examples = [example for source in sources for example in source.train]
+    return untrained_checkpoint("aegis-minilm", BUNDLED_ENCODER, examples, BUNDLED_PIECES)
+
+
+def platform_source(path: Path) -> Source:
+    """A tenth of a large file is kept back to calibrate on."""
+    examples = read_platform_file(path)
+    dev_share = 0.1 if len(examples) >= _MIN_ROWS_FOR_DEV else 0.0
+    splits = by_split((hashed_split(example.text, dev_share), example) for example in examples)
+    return Source(path.name, "the platform's own", splits["train"], splits["dev"])
+
+
+def check_output(output: Path) -> None:
+    if (output / "model.safetensors").exists():
+        raise SetupError(f"{output} already holds a checkpoint. Choose another --output.")
+
+
+def trained(base: Checkpoint, sources: Sequence[Source], schedule: Schedule, progress_file: Path) -> Checkpoint:
+    # On a CPU the loader would only take cores from the arithmetic.
+    loader_processes = min(3, os.cpu_count() or 0) if torch.cuda.is_available() else 0
+    network = Trainer(base, sources, schedule, progress_file).run(loader_processes)
+    tagged = [example for source in sources for example in source.train if example.spans]
+    if len(tagged) >= _MIN_ROWS_FOR_TRANSITIONS:
+        fit_transitions(network, Featuriser(base), tagged)
+    trained_on = base.config.trained_on | {source.name: source.terms for source in sources}
+    return network.to_checkpoint(base.config.model_copy(update={"trained_on": trained_on}), base.tokenizer_json)
+
+
+def train(base: Checkpoint, sources: Sequence[Source], schedule: Schedule, output: Path) -> Checkpoint:
+    """Train, calibrate and save. The same call after an interruption resumes."""
+    output.mkdir(parents=True, exist_ok=True)
+    progress_file = output / "progress.pt"
+    checkpoint = calibrated(trained(base, sources, schedule, progress_file), sources)
+    checkpoint.save(output)
+    progress_file.unlink(missing_ok=True)
+    return checkpoint

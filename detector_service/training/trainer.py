@@ -1,0 +1,135 @@
+"""The training loop."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+from torch.utils.data import DataLoader
+from tqdm import tqdm
+
+from detector_service.model.checkpoint import Checkpoint
+from detector_service.training.batches import Batches
+from detector_service.training.corpus import Source
+from detector_service.training.features import Batch, Featuriser
+from detector_service.training.losses import supervised_loss
+from detector_service.training.network import Network
+from shared.errors import SetupError
+
+_WARM_UP = 0.06
+_HEAD_RATE_FACTOR = 10
+_AVERAGE_EVERY = 8
+
+
+@dataclass(frozen=True)
+class Schedule:
+    epochs: int
+    batch_size: int
+    learning_rate: float
+    weight_decay: float = 0.01
+    adversarial_step: float = 0.0
+    """Also learn from word embeddings pushed this far in the direction that hurts most. Doubles the time."""
+    seed: int = 0
+
+
+class Trainer:
+    def __init__(self, base: Checkpoint, sources: Sequence[Source], schedule: Schedule, progress_file: Path) -> None:
+        torch.manual_seed(schedule.seed)
+        torch.set_flush_denormal(True)  # Denormal moments slow a CPU run severalfold.
+        self._schedule = schedule
+        self._progress_file = progress_file
+        self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self._batches = Batches(sources, Featuriser(base), schedule.epochs, schedule.batch_size, schedule.seed)
+        self._run = {"base": base.version, "rows": {s.name: len(s.train) for s in sources}, **asdict(schedule)}
+        self._network = Network.from_checkpoint(base).to(self._device).train()
+        # The average looks back over about a tenth of the run.
+        decay = max(0.0, 1 - 10 * _AVERAGE_EVERY / len(self._batches))
+        self._average = AveragedModel(self._network, multi_avg_fn=get_ema_multi_avg_fn(decay))
+        heads = [weight for name, weight in self._network.named_parameters() if "_head." in name]
+        self._optimiser = torch.optim.AdamW(
+            [
+                {"params": self._network.encoder.parameters()},
+                {"params": heads, "lr": _HEAD_RATE_FACTOR * schedule.learning_rate},
+            ],
+            lr=schedule.learning_rate,
+            weight_decay=schedule.weight_decay,
+            fused=True,
+        )
+        self._rates = torch.optim.lr_scheduler.LambdaLR(self._optimiser, self._rate_factor)
+
+    def run(self, loader_processes: int = 0, save_every_seconds: float = 120) -> Network:
+        """Train to the end, from the progress file if there is one, and return the averaged network."""
+        done, total = self._resume(), len(self._batches)
+        loader = DataLoader(
+            self._batches,
+            batch_size=None,
+            sampler=range(done, total),
+            num_workers=loader_processes,
+            generator=torch.Generator(),
+        )
+        saved = time.monotonic()
+        with tqdm(loader, "Training", total, initial=done, unit="batch", mininterval=2) as progress:
+            for step, batch in enumerate(progress, done + 1):
+                if batch is not None:
+                    loss = self._learn(batch.to(self._device))
+                    if step % 50 == 0:
+                        progress.set_postfix(loss=f"{loss.item():.3f}", refresh=False)
+                if step % _AVERAGE_EVERY == 0 or step == total:
+                    self._average.update_parameters(self._network)
+                if time.monotonic() - saved >= save_every_seconds:
+                    self._save(step)
+                    saved = time.monotonic()
+        assert isinstance(self._average.module, Network)
+        return self._average.module.eval()
+
+    def _rate_factor(self, step: int) -> float:
+        total = len(self._batches)
+        return min(1.0, (step + 1) / (_WARM_UP * total), (total - step) / ((1 - _WARM_UP) * total))
+
+    def _learn(self, batch: Batch) -> torch.Tensor:
+        loss = self._backward(batch)
+        if self._schedule.adversarial_step:
+            table = self._network.get_parameter("encoder.embeddings.word_embeddings.weight")
+            assert table.grad is not None
+            push = self._schedule.adversarial_step * table.grad / table.grad.norm().clamp(min=1e-12)
+            table.data += push
+            self._backward(batch)
+            table.data -= push
+        torch.nn.utils.clip_grad_norm_(self._network.parameters(), 1.0)
+        self._optimiser.step()
+        self._optimiser.zero_grad()
+        self._rates.step()
+        return loss
+
+    def _backward(self, batch: Batch) -> torch.Tensor:
+        with torch.autocast("cuda", torch.bfloat16, enabled=self._device.type == "cuda"):
+            logits = self._network(batch.ids, batch.mask)
+        loss = supervised_loss(logits, batch)
+        loss.backward()
+        return loss.detach()
+
+    def _parts(self) -> dict[str, Any]:
+        return {"network": self._network, "average": self._average, "optimiser": self._optimiser, "rates": self._rates}
+
+    def _save(self, step: int) -> None:
+        state = {name: part.state_dict() for name, part in self._parts().items()}
+        unfinished = self._progress_file.with_suffix(".partial")
+        torch.save(state | {"run": self._run, "step": step, "random": torch.get_rng_state()}, unfinished)
+        unfinished.replace(self._progress_file)
+
+    def _resume(self) -> int:
+        if not self._progress_file.exists():
+            return 0
+        state = torch.load(self._progress_file, map_location="cpu", weights_only=True)
+        if state["run"] != self._run:
+            raise SetupError(
+                f"{self._progress_file} is from a run with other data or settings. "
+                "Repeat that command to resume it, or choose another --output."
+            )
+        for name, part in self._parts().items():
+            part.load_state_dict(state[name])
+        torch.set_rng_state(state["random"])
+        return int(state["step"])

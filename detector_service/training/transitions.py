@@ -1,0 +1,43 @@
+"""Learning the CRF's transitions, once the tag head that feeds it is trained."""
+
+import random
+from collections.abc import Sequence
+
+import torch
+from torch.nn.utils.rnn import pad_sequence
+
+from detector_service.data.example import Example
+from detector_service.model.crf import constrain
+from detector_service.model.torch_runtime import pad, padding_mask
+from detector_service.training.features import Featuriser, unit_tags
+from detector_service.training.network import Network
+
+_MAX_ROWS = 1024
+_STEPS = 40
+
+
+def fit_transitions(network: Network, featuriser: Featuriser, examples: Sequence[Example]) -> None:
+    chance = random.Random(0)
+    tagged = [example for example in examples if example.spans and not example.doubtful]
+    emissions, tags = [], []
+    device = next(network.parameters()).device
+    for example in chance.sample(tagged, min(len(tagged), _MAX_ROWS)):
+        if (window := featuriser.window(example, chance)) and (units := window.units()):
+            ids = torch.tensor([window.ids], device=device)
+            with torch.no_grad():
+                logits = network(ids, torch.ones_like(ids, dtype=torch.bool)).tags[0].cpu()
+            emissions.append(logits[[unit.token for unit in units], [unit.slot for unit in units]].log_softmax(-1))
+            tags.append([tag for tag, _ in unit_tags(example, units)])
+    if not tags:
+        return
+    crf = network.crf.cpu()
+    # Forbidding invalid paths here too spends what is learned on the paths that decoding can take.
+    start, transitions = constrain(torch.zeros_like(crf.start_transitions).numpy(), torch.zeros_like(crf.transitions).numpy())
+    crf.start_transitions.data, crf.transitions.data = torch.from_numpy(start), torch.from_numpy(transitions)
+    crf.end_transitions.data.zero_()
+    inputs = pad_sequence(emissions, batch_first=True), pad(tags, 0), padding_mask(tags)
+    optimiser = torch.optim.Adam(crf.parameters(), lr=0.05)
+    for _ in range(_STEPS):
+        optimiser.zero_grad()
+        (-crf(*inputs, reduction="token_mean")).backward()
+        optimiser.step()

@@ -1,0 +1,1 @@
+"""Wire types, settings, errors, metrics and text structure that every service uses."""

@@ -1,0 +1,47 @@
+"""Errors that reach a caller. Their messages name the cause and never quote a comment."""
+
+
+class AegisError(Exception):
+    status = 500
+    code = "internal_error"
+
+
+class UnauthorisedError(AegisError):
+    status = 401
+    code = "invalid_key"
+
+
+class BodyTooLargeError(AegisError):
+    status = 413
+    code = "body_too_large"
+
+
+class InvalidRequestError(AegisError):
+    status = 422
+    code = "invalid_request"
+
+
+class TextTooLongError(InvalidRequestError):
+    code = "text_too_long"
+
+
+class UnknownPolicyError(InvalidRequestError):
+    code = "unknown_policy"
+
+
+class NoLlmError(InvalidRequestError):
+    code = "llm_not_configured"
+
+
+class DetectorUnavailableError(AegisError):
+    status = 503
+    code = "detector_unavailable"
+
+
+class GeneratorUnavailableError(AegisError):
+    status = 503
+    code = "generator_unavailable"
+
+
+class SetupError(AegisError):
+    """A setting, checkpoint or data file that the operator has to mend."""

@@ -1,0 +1,70 @@
+"""What the gateway exchanges with the detector and the generator. These routes are private."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from shared.detection import Detection, Span
+from shared.taxonomy import Language
+
+
+class DetectRequest(BaseModel):
+    texts: list[str]
+    language: Language | None = None
+
+
+class Candidates(BaseModel):
+    original: str
+    texts: list[str]
+    language: Language
+
+
+class Critique(BaseModel):
+    detection: Detection
+    """Of the candidate, exactly as `/detect` would answer."""
+    fidelity: float
+    """BERTScore F1 against the original, rescaled so that unrelated text scores about 0."""
+    fluency: float
+    original_fluency: float
+
+
+class Passage(BaseModel):
+    text: str
+    spans: list[Span]
+    language: Language
+
+
+class Suggestion(BaseModel):
+    text: str
+    log_probability: float
+
+
+class Suggestions(BaseModel):
+    candidates: list[Suggestion]
+    """Likeliest first."""
+    rewritable: float
+    """The probability that a point is left once the abuse is gone."""
+
+
+class Message(BaseModel):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+class GenerateRequest(BaseModel):
+    messages: list[Message]
+    language: Language
+    max_tokens: int
+    seed: int
+    count: int = 1
+
+
+class Generation(BaseModel):
+    text: str
+    finished: bool
+    """False if the reply was cut off or had no content."""
+
+
+class ServiceInfo(BaseModel):
+    version: str
+    """Changes whenever the service could answer differently."""

@@ -1,0 +1,18 @@
+"""The names that AEGIS gives to what it finds. docs/labels.md defines them."""
+
+from typing import Literal, get_args
+
+Language = Literal["en", "ko", "zh"]
+Label = Literal["normal", "offensive", "hate"]
+Intensity = Literal["soft", "hard"]
+Category = Literal["insult", "profanity", "identity_attack", "threat", "other"]
+TargetName = Literal["race", "religion", "gender", "sexuality", "origin", "disability", "age", "politics"]
+
+LANGUAGES: tuple[Language, ...] = get_args(Language)
+LABELS: tuple[Label, ...] = get_args(Label)
+CATEGORIES: tuple[Category, ...] = get_args(Category)
+TARGETS: tuple[TargetName, ...] = get_args(TargetName)
+
+
+def intensity_of(category: Category) -> Intensity:
+    return "hard" if category in ("identity_attack", "threat") else "soft"
