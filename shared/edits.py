@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+MASK = "***"
+
 
 class Edit(NamedTuple):
     start: int

@@ -33,6 +33,11 @@ class NoLlmError(InvalidRequestError):
     code = "llm_not_configured"
 
 
+class ClientLeftError(AegisError):
+    status = 499
+    code = "client_left"
+
+
 class DetectorUnavailableError(AegisError):
     status = 503
     code = "detector_unavailable"

@@ -20,6 +20,7 @@ class Candidates(BaseModel):
 
 
 class Critique(BaseModel):
+    text: str
     detection: Detection
     """Of the candidate, exactly as `/detect` would answer."""
     fidelity: float
@@ -29,19 +30,16 @@ class Critique(BaseModel):
 
 
 class Passage(BaseModel):
+    """A toxic sentence, or a stretch of a very long one, with offsets of its own."""
+
     text: str
     spans: list[Span]
     language: Language
 
 
-class Suggestion(BaseModel):
-    text: str
-    log_probability: float
-
-
 class Suggestions(BaseModel):
-    candidates: list[Suggestion]
-    """Likeliest first."""
+    candidates: list[Critique]
+    """The editor's rewrites, best first."""
     rewritable: float
     """The probability that a point is left once the abuse is gone."""
 
@@ -53,6 +51,8 @@ class Message(BaseModel):
 
 class GenerateRequest(BaseModel):
     messages: list[Message]
+    original: str
+    """The text being rewritten, so that clean-up never takes its own words for a wrapper."""
     language: Language
     max_tokens: int
     seed: int

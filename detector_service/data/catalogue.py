@@ -64,3 +64,9 @@ PUBLIC_SETS = {
     reader.__name__: PublicSet(reader, **next(v for k, v in _MANIFEST.items() if reader.__name__.startswith(k)))
     for reader in _READERS
 }
+
+
+def public_set(name: str) -> PublicSet:
+    if name not in PUBLIC_SETS:
+        raise SetupError(f"There is no set named {name}. Choose from {', '.join(PUBLIC_SETS)}.")
+    return PUBLIC_SETS[name]

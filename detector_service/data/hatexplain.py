@@ -35,7 +35,9 @@ def _example(post: dict[str, Any], partial: dict[str, Any]) -> Example:
     votes = Counter(annotator["label"] for annotator in annotators)
     toxic_votes = len(annotators) - votes["normal"]
     toxic = toxic_votes / len(annotators)
-    classes = {"offensive": votes["offensive"] / toxic_votes, "hate": votes["hatespeech"] / toxic_votes} if toxic else None
+    classes = (
+        {"offensive": votes["offensive"] / toxic_votes, "hate": votes["hatespeech"] / toxic_votes} if toxic else None
+    )
     targets = {
         target: float(toxic > 0.5 and sum(bool(groups & set(a["target"])) for a in annotators) >= 2)
         for target, groups in _GROUPS.items()

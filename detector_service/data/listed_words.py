@@ -14,7 +14,9 @@ SWEARING = re.compile(r"fuck|shit|bitch|cunt|\bass(hole)?s?\b", re.IGNORECASE)
 @cache
 def _pattern(language: Language) -> re.Pattern[str]:
     words = "|".join(map(re.escape, sorted(lexicon(language), key=len, reverse=True)))
-    return re.compile(rf"(?:(?<![a-z])|(?![a-z]))(?:{words})(?:(?<![a-z])|(?![a-z]))", re.IGNORECASE | re.ASCII)
+    # A Korean word may take particles but has to start here: `질병신고` holds no insult.
+    start, end = r"(?:(?<![a-z])|(?![a-z]))(?:(?<![가-힣])|(?![가-힣]))", r"(?:(?<![a-z])|(?![a-z]))"
+    return re.compile(f"{start}(?:{words}){end}", re.IGNORECASE | re.ASCII)
 
 
 def listed_spans(text: str, language: Language) -> tuple[MarkedSpan, ...]:

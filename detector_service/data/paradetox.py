@@ -56,10 +56,10 @@ def paradetox_unrewritable(folder: Path) -> Rows:
 def _edits(text: str, rewrite: str) -> tuple[Edit, ...]:
     """Replacements and deletions of whole words. Insertions, case and punctuation are passed over."""
     words, new_words = list(_WORD.finditer(text)), _WORD.findall(rewrite.lower())
-    spellings = ([word.lower().replace("'", "") for word in side] for side in ([w[0] for w in words], new_words))
+    old, new = ([word.lower().replace("'", "") for word in side] for side in ([w[0] for w in words], new_words))
     return tuple(
         Edit(words[first].start(), words[last - 1].end(), " ".join(new_words[new_first:new_last]))
-        for kind, first, last, new_first, new_last in SequenceMatcher(None, *spellings).get_opcodes()
+        for kind, first, last, new_first, new_last in SequenceMatcher(None, old, new).get_opcodes()
         if kind in ("replace", "delete")
     )
 

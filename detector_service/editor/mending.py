@@ -14,8 +14,9 @@ _VOWEL_SOUND = regex.compile(r"(?i)(?:un(?!i[^nm])|u(?![bcfhjkrst][aeiou]|ni|kr)
 _ANIMAL_MEASURE = regex.compile(r"(?r)(?<=[这那一两几])[头条只坨]\Z")
 
 # Each particle after a final consonant, and after a vowel.
+_COPULA_ENDINGS = ("라고", "라는", "라서", "라니", "라면", "랑", "나", "네", "냐", "다", "야", "지")
 _PARTICLES = (
-    *((f"이{ending}", ending) for ending in ("라고", "라는", "라서", "라니", "라면", "랑", "나", "네", "냐", "다", "야", "지")),
+    *((f"이{ending}", ending) for ending in _COPULA_ENDINGS),
     ("이에요", "예요"), ("으로", "로"), ("은", "는"), ("이", "가"), ("을", "를"), ("과", "와"), ("아", "야"),
 )  # fmt: skip
 _PARTICLE_PAIR = {form: pair for pair in _PARTICLES for form in pair}
@@ -67,7 +68,7 @@ def agree_particle(word: str, after: str) -> str:
 
 
 def _at_sentence_start(before: str) -> bool:
-    return before.rstrip(" \"“(*_")[-1:] in f"{_STOPS}\n"
+    return before.rstrip(' "“(*_')[-1:] in f"{_STOPS}\n"
 
 
 def _close_gap(before: str, after: str) -> tuple[str, str]:

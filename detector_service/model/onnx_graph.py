@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import GraphProto, NodeProto, TensorProto, helper, numpy_helper
 
 from detector_service.model.checkpoint import SCALE_SUFFIX, Checkpoint
 
@@ -84,5 +84,25 @@ def encoder_graph(checkpoint: Checkpoint) -> bytes:
         [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
         builder.constants,
     )
+    return _serialised(graph)
+
+
+def largest_product_graph() -> bytes:
+    """Multiplies input `ones`, of shape (1, 64), by the largest int8 weights. The right answer is 64."""
+    constants: dict[str, NDArray[Any]] = {
+        "weight": np.full((64, 1), 127, np.int8),
+        "scale": np.array([1 / 127], np.float32),
+    }
+    graph = helper.make_graph(
+        [helper.make_node("DynamicQuantizeMatMul", ["ones", *constants], ["product"], domain=_FUSED)],
+        "largest product",
+        [helper.make_tensor_value_info("ones", TensorProto.FLOAT, [1, 64])],
+        [helper.make_tensor_value_info("product", TensorProto.FLOAT, None)],
+        [numpy_helper.from_array(value, name) for name, value in constants.items()],
+    )
+    return _serialised(graph)
+
+
+def _serialised(graph: GraphProto) -> bytes:
     opsets = [helper.make_opsetid("", 18), helper.make_opsetid(_FUSED, 1)]
     return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString())

@@ -6,8 +6,26 @@ import numpy as np
 import onnxruntime
 
 from detector_service.model.checkpoint import Checkpoint
-from detector_service.model.onnx_graph import encoder_graph
+from detector_service.model.onnx_graph import encoder_graph, largest_product_graph
 from detector_service.model.runtime import States
+
+
+def _session(graph: bytes, *, unsigned_weights: bool) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.enable_mem_pattern = False
+    options.add_session_config_entry("session.x64quantprecision", str(int(unsigned_weights)))
+    # The fused sum and norm is several times slower than the two apart.
+    return onnxruntime.InferenceSession(
+        graph, options, providers=["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+    )
+
+
+def products_saturate() -> bool:
+    """Whether this CPU clips sums of signed byte products, as x86 without VNNI does. Unsigned ones are slower."""
+    session = _session(largest_product_graph(), unsigned_weights=False)
+    [product] = session.run(None, {"ones": np.ones((1, 64), np.float32)})
+    return not np.allclose(product, 64, rtol=1e-3)
 
 
 class OnnxRuntime:
@@ -19,14 +37,7 @@ class OnnxRuntime:
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False
-        # Without VNNI, products of unsigned and signed bytes can saturate. This avoids them there.
-        options.add_session_config_entry("session.x64quantprecision", "1")
-        self._session = onnxruntime.InferenceSession(
-            encoder_graph(checkpoint), options, providers=["CPUExecutionProvider"]
-        )
+        self._session = _session(encoder_graph(checkpoint), unsigned_weights=products_saturate())
 
     def encode(self, windows: Sequence[Sequence[int]]) -> list[States]:
         return [self._encode_one(np.array([ids], np.int64)) for ids in windows]

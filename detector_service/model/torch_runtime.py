@@ -1,6 +1,9 @@
 """The encoder in torch, from the same weights, dequantised. Half precision on CUDA."""
 
+import threading
+from collections import deque
 from collections.abc import Sequence
+from concurrent.futures import Future
 
 import torch
 from transformers import AutoConfig, AutoModel, PreTrainedModel
@@ -10,8 +13,12 @@ from detector_service.model.runtime import States
 
 _BATCH_WINDOWS = 128
 
+_Job = tuple[Sequence[Sequence[int]], Future[list[States]]]
+
 
 def empty_encoder(shape: EncoderShape) -> PreTrainedModel:
+    # cuDNN plans its attention afresh for every new shape, and comments come in all lengths.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     encoder: PreTrainedModel = AutoModel.from_config(
         AutoConfig.for_model(**shape.model_dump()), add_pooling_layer=False
     )
@@ -37,8 +44,29 @@ class TorchRuntime:
         encoder.load_state_dict({name: torch.from_numpy(weight) for name, weight in weights.items()})
         precision = torch.float16 if self._device.type == "cuda" else torch.float32
         self._encoder = encoder.to(self._device, precision).eval()
+        self._waiting: deque[_Job] = deque()
+        self._in_use = threading.Lock()
 
     def encode(self, windows: Sequence[Sequence[int]]) -> list[States]:
+        """Whichever thread gets the device runs all that is waiting, so batches grow with load and never wait."""
+        result: Future[list[States]] = Future()
+        self._waiting.append((windows, result))
+        with self._in_use:
+            if not result.done():
+                self._run([self._waiting.popleft() for _ in range(len(self._waiting))])
+        return result.result()
+
+    def _run(self, jobs: list[_Job]) -> None:
+        try:
+            states = iter(self._encode_sorted([window for windows, _ in jobs for window in windows]))
+        except Exception as error:
+            for _, result in jobs:
+                result.set_exception(error)
+        else:
+            for windows, result in jobs:
+                result.set_result([next(states) for _ in windows])
+
+    def _encode_sorted(self, windows: Sequence[Sequence[int]]) -> list[States]:
         by_length = sorted(range(len(windows)), key=lambda index: len(windows[index]))
         states: dict[int, States] = {}
         for first in range(0, len(windows), _BATCH_WINDOWS):

@@ -18,7 +18,7 @@ _FOREIGN = f"[{''.join(LOOK_ALIKES)}]"
 _LOOK_ALIKE_WORD = regex.compile(rf"(?<!\p{{L}})[a-z]*+{_FOREIGN}(?:[a-z]|{_FOREIGN})*+(?!\p{{L}})")
 _LATIN = re.compile("[a-z]")
 
-_SPACED = re.compile(r"(?<![a-z0-9'])[a-z](?:[ .\-_*/,]{1,2}[a-z](?![a-z0-9'])){2,}")
+_SPACED = re.compile(r"(?<![a-z0-9'])[a-z](?:[ .\-_*/,]{1,2}[a-z](?![a-z0-9']|-[a-z]{2})){2,}")
 _WORD_WITH_SIGNS = re.compile(r"[a-z0-9@$*#](?:[a-z0-9@$*#]|[!|+.\-_%](?=[a-z0-9@$*#]))*")
 _SUSPECT = re.compile(r"[^a-z]|(.)\1\1")
 _LEET = {"0": "o", "1": "i", "3": "e", "4": "a", "5": "s", "7": "t", "@": "a", "$": "s", "!": "i"}

@@ -33,11 +33,11 @@ def augmented(example: Example, chance: random.Random) -> Example:
     return example
 
 
-def in_context(example: Example, harmless: Sequence[str], characters: int, chance: random.Random) -> Example:
-    """The row among harmless sentences, about so many characters long."""
+def in_context(example: Example, harmless: Sequence[str], chance: random.Random) -> Example:
+    """The row somewhere among these harmless sentences."""
     sides = ["", ""]
-    while len(example.text) + sum(map(len, sides)) < characters:
-        sides[chance.randrange(2)] += chance.choice(harmless) + " "
+    for sentence in harmless:
+        sides[chance.randrange(2)] += sentence + " "
     end = len(example.text)
     return example.edited([Edit(0, 0, sides[0]), Edit(end, end, " " + sides[1])])
 

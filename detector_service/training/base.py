@@ -20,7 +20,7 @@ _ALWAYS_KEPT = regex.compile(r"[\p{Hangul}\p{Han}\p{Extended_Pictographic}]|^▁
 _ENGLISH_PIECE = regex.compile(r"▁?[a-z]+")
 _MIN_NEW_CHARACTER_COUNT = 3
 _NEW_PIECE_SCORE = -14.0
-_MAX_PHRASES = 1500
+_MAX_PHRASES = 3000
 _MIN_PHRASE_COUNT = 2
 _MAX_PHRASE_WORDS = 3
 
@@ -44,7 +44,9 @@ def untrained_checkpoint(name: str, encoder_name: str, examples: Sequence[Exampl
     fresh = table[layout["model"]["unk_id"]] + 0.5 * table.std() * torch.randn(len(new), table.shape[1])
     weights["embeddings.word_embeddings.weight"] = torch.cat([table[kept], fresh])
     shape = EncoderShape.model_validate(encoder.config.to_dict() | {"vocab_size": len(kept) + len(new)})
-    config = ModelConfig(name=name, encoder=shape, critic_layer=shape.num_hidden_layers // 2, phrases=_phrases(examples))
+    config = ModelConfig(
+        name=name, encoder=shape, critic_layer=shape.num_hidden_layers // 2, phrases=_phrases(examples)
+    )
     network = Network(config)
     network.encoder.load_state_dict(weights)
     return network.to_checkpoint(config, json.dumps(layout, ensure_ascii=False, separators=(",", ":")))
@@ -75,6 +77,8 @@ def _kept_pieces(tokenizer: Tokenizer, vocabulary: list[tuple[str, float]], text
 
 
 def _phrases(examples: Sequence[Example]) -> list[str]:
-    distinct = {(example.text[start:end], new.lower()) for example in examples for start, end, new in example.edits or ()}
+    distinct = {
+        (example.text[start:end], new.lower()) for example in examples for start, end, new in example.edits or ()
+    }
     counts = Counter(new for _, new in sorted(distinct) if 0 < len(new.split()) <= _MAX_PHRASE_WORDS)
     return ["", *(phrase for phrase, count in counts.most_common(_MAX_PHRASES) if count >= _MIN_PHRASE_COUNT)]

@@ -1,5 +1,6 @@
 """Every batch of a run, each made from the seed and its number alone, so that a run resumes exactly."""
 
+import math
 import random
 from collections.abc import Sequence
 
@@ -9,28 +10,31 @@ from detector_service.data.example import Example
 from detector_service.training.augment import augmented, in_context
 from detector_service.training.corpus import Source
 from detector_service.training.features import Batch, Featuriser
-from shared.taxonomy import LANGUAGES, Language
+from shared.taxonomy import LANGUAGES
 
-_CHARACTERS_PER_TOKEN: dict[Language, float] = {"en": 3.8, "ko": 1.8, "zh": 1.4}
+_CONTEXT_TRIES = 20
 _IN_CONTEXT = 0.1
 _MAX_CONTEXT_TOKENS = 100
 
 
 class Batches(Dataset[Batch | None]):
-    def __init__(self, sources: Sequence[Source], featuriser: Featuriser, epochs: int, size: int, seed: int) -> None:
+    def __init__(self, sources: Sequence[Source], featuriser: Featuriser, epochs: float, size: int, seed: int) -> None:
         self._featuriser = featuriser
         self._seed = seed
+        texts = list({example.text for source in sources for example in source.train})
+        self._tokens = dict(zip(texts, featuriser.rough_lengths(texts), strict=True))
         self._harmless = {
             language: [
                 example.text
                 for source in sources
                 for example in source.train
-                if example.toxic == 0 and example.language == language and _tokens(example) < 40
+                if example.toxic == 0 and example.language == language and self._tokens[example.text] < 40
             ]
             for language in LANGUAGES
         }
         chance = random.Random(seed)
-        self._batches = [batch for _ in range(epochs) for batch in self._epoch(sources, size, chance)]
+        batches = [batch for _ in range(math.ceil(epochs)) for batch in self._epoch(sources, size, chance)]
+        self._batches = batches[: math.ceil(len(batches) * epochs / math.ceil(epochs))]
 
     def _epoch(self, sources: Sequence[Source], size: int, chance: random.Random) -> list[list[tuple[Example, int]]]:
         """Batches of rows of like length, each row with the tokens of context that it is to be set in."""
@@ -39,8 +43,8 @@ class Batches(Dataset[Batch | None]):
             for source in sources
             for example in source.epoch(chance)
         ]
-        # The jitter mixes sets of different lengths within a batch.
-        rows.sort(key=lambda row: max(_tokens(row[0]), row[1]) * chance.uniform(0.6, 1.4))
+        chance.shuffle(rows)
+        rows.sort(key=lambda row: max(self._tokens[row[0].text], row[1]))
         batches = [rows[first : first + size] for first in range(0, len(rows), size)]
         chance.shuffle(batches)
         return batches
@@ -52,14 +56,19 @@ class Batches(Dataset[Batch | None]):
         chance = random.Random(f"{self._seed}-{number}")
         rows = []
         for example, context_tokens in self._batches[number]:
-            if context_tokens and (harmless := self._harmless[example.language]):
-                characters = int(context_tokens * _CHARACTERS_PER_TOKEN[example.language])
-                example = in_context(example, harmless, characters, chance)
+            if neighbours := self._neighbours(example, context_tokens, chance):
+                example = in_context(example, neighbours, chance)
             example = augmented(example, chance)
             if window := self._featuriser.window(example, chance):
                 rows.append((example, window))
         return self._featuriser.batch(rows) if rows else None
 
-
-def _tokens(example: Example) -> float:
-    return len(example.text) / _CHARACTERS_PER_TOKEN[example.language]
+    def _neighbours(self, example: Example, tokens: int, chance: random.Random) -> list[str]:
+        """Harmless sentences that bring the row up to this length, and not past it: the batch would be padded."""
+        harmless, room = self._harmless[example.language], tokens - self._tokens[example.text]
+        neighbours = []
+        for sentence in chance.choices(harmless, k=_CONTEXT_TRIES) if harmless and room > 0 else ():
+            if self._tokens[sentence] - 2 <= room:  # Its two special tokens are not repeated.
+                neighbours.append(sentence)
+                room -= self._tokens[sentence] - 2
+        return neighbours

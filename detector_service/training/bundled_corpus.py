@@ -5,7 +5,7 @@ import random
 from dataclasses import replace
 from pathlib import Path
 
-from detector_service.data.catalogue import PUBLIC_SETS, by_split
+from detector_service.data.catalogue import PUBLIC_SETS, by_split, public_set
 from detector_service.data.example import Example, text_hash
 from detector_service.data.listed_words import with_swearing_offensive
 from detector_service.data.model_labels import read_span_labels, with_span_labels
@@ -31,8 +31,9 @@ def bundled_sources(data: Path, labels: Path, passes: dict[str, float] = PASSES)
     if not (labels / "written").is_dir():
         raise SetupError(f"{labels} is not the repository's labels folder. Name that with --labels.")
     for name in passes:
-        if not PUBLIC_SETS[name].is_open:
+        if not public_set(name).is_open:
             raise SetupError(f"{name} ({PUBLIC_SETS[name].licence}) is for research and may not train shipped weights")
+    for name in passes:
         for path in PUBLIC_SETS[name].changed_files(data):
             logger.warning("%s differs from the manifest, so the result will differ from the bundled model", path)
     public = {name: entry.read(data) for name, entry in PUBLIC_SETS.items() if name in passes or entry.is_in(data)}
@@ -50,13 +51,21 @@ def bundled_sources(data: Path, labels: Path, passes: dict[str, float] = PASSES)
         return with_span_labels(example, row) if row else with_swearing_offensive(example)
 
     sources = [
-        Source(name, PUBLIC_SETS[name].licence, [prepared(e) for e in public[name]["train"]], public[name]["dev"], count)
+        Source(
+            name, PUBLIC_SETS[name].licence, [prepared(e) for e in public[name]["train"]], public[name]["dev"], count
+        )
         for name, count in passes.items()
     ]
     relabelled = [e for source in sources for e in source.train if text_hash(e.text) in span_labels]
     sources.append(Source("span_labels", _OUR_TERMS, relabelled))
     sources += [
-        Source(name, _OUR_TERMS, splits["train"], list({e.text: e for e in splits["dev"]}.values()), _WRITTEN_PASSES / FILLINGS)
+        Source(
+            name,
+            _OUR_TERMS,
+            splits["train"],
+            list({e.text: e for e in splits["dev"]}.values()),
+            _WRITTEN_PASSES / FILLINGS,
+        )
         for name, splits in ours.items()
     ]
     sources = [replace(source, train=without(source.train, held_out)) for source in sources]
@@ -73,6 +82,12 @@ def _synthetic(sources: list[Source]) -> list[Source]:
     return [
         Source("listed_words", _OUR_TERMS, listed, passes=0.4),
         Source("rewrites", _OUR_TERMS, list(synthetic.rewrite_rows(rewritten)), passes=0.7),
+        Source("masked", _OUR_TERMS, list(synthetic.masked_rows(rewritten)), passes=0.15),
         Source("broken_edits", _OUR_TERMS, list(synthetic.broken_edit_rows(rows, chance)), passes=0.5),
-        Source("mangled", _OUR_TERMS, list(synthetic.mangled_rows(chance.sample(fluent, len(fluent) // 5), chance)), passes=0.4),
+        Source(
+            "mangled",
+            _OUR_TERMS,
+            list(synthetic.mangled_rows(chance.sample(fluent, len(fluent) // 5), chance)),
+            passes=0.4,
+        ),
     ]

@@ -49,8 +49,13 @@ def unit_tags(example: Example, units: Sequence[Unit]) -> list[tuple[int, Marked
 class Featuriser:
     def __init__(self, checkpoint: Checkpoint) -> None:
         self._config = checkpoint.config
+        self._tokenizer = checkpoint.tokenizer
         self._windower = Windower(checkpoint.tokenizer, checkpoint.config.window_tokens)
         self._phrases = {phrase: index for index, phrase in enumerate(checkpoint.config.phrases)}
+
+    def rough_lengths(self, texts: Sequence[str]) -> list[int]:
+        """In tokens, without the cost of normalising."""
+        return [len(self._tokenizer.encode(text.lower())) for text in texts]
 
     def window(self, example: Example, chance: random.Random) -> Window | None:
         """A window that the row's labels are true of. A long toxic row without spans has none."""

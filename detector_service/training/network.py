@@ -22,6 +22,7 @@ class Logits(NamedTuple):
     categories: torch.Tensor  # (rows, tokens, categories)
     edited: torch.Tensor  # (rows, tokens)
     phrases: torch.Tensor  # (rows, tokens, phrases)
+    layers: tuple[torch.Tensor, ...]  # (rows, tokens, hidden) each, the embeddings first
 
 
 class Network(nn.Module):
@@ -49,7 +50,8 @@ class Network(nn.Module):
         return Checkpoint.quantised(config, tokenizer_json, weights)
 
     def forward(self, ids: torch.Tensor, mask: torch.Tensor) -> Logits:
-        states = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
+        layers = self.encoder(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states
+        states = layers[-1]
         present = mask[..., None]
         # The mean carries the drift of a comment, and the maximum one bad word among many.
         mean = (states * present).sum(dim=1) / present.sum(dim=1)
@@ -62,4 +64,5 @@ class Network(nn.Module):
             self.category_head(states).float(),
             self.edit_head(states)[..., 0].float(),
             self.phrase_head(states).float(),
+            layers,
         )

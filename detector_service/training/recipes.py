@@ -2,17 +2,20 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import torch
 
-from detector_service.data.catalogue import by_split
+from detector_service.data.catalogue import by_split, public_set
 from detector_service.data.example import hashed_split
+from detector_service.data.listed_words import with_swearing_offensive
 from detector_service.data.platform import read_platform_file
-from detector_service.model.checkpoint import Checkpoint
+from detector_service.model.checkpoint import BUNDLED, Checkpoint
 from detector_service.training.base import untrained_checkpoint
+from detector_service.training.bundled_corpus import PASSES, bundled_sources
 from detector_service.training.calibration import calibrated
-from detector_service.training.corpus import Source
+from detector_service.training.corpus import Source, without, wording
 from detector_service.training.features import Featuriser
 from detector_service.training.trainer import Schedule, Trainer
 from detector_service.training.transitions import fit_transitions
@@ -40,15 +43,41 @@ def platform_source(path: Path) -> Source:
     return Source(path.name, "the platform's own", splits["train"], splits["dev"])
 
 
-def check_output(output: Path) -> None:
-    if (output / "model.safetensors").exists():
-        raise SetupError(f"{output} already holds a checkpoint. Choose another --output.")
+def public_sources(data: Path, names: Sequence[str]) -> list[Source]:
+    sources = []
+    for name in names:
+        entry = public_set(name)
+        splits = entry.read(data)
+        if not splits["train"]:
+            raise SetupError(f"{name} only evaluates: it has no training split.")
+        held_out = {wording(example.text) for example in splits["dev"] + splits["test"]}
+        rows = without(map(with_swearing_offensive, splits["train"]), held_out)
+        sources.append(Source(name, entry.licence, rows, splits["dev"]))
+    return sources
 
 
-def trained(base: Checkpoint, sources: Sequence[Source], schedule: Schedule, progress_file: Path) -> Checkpoint:
+def fine_tune(model: Path | None, sources: Sequence[Source], schedule: Schedule, output: Path) -> Checkpoint:
+    base = Checkpoint.load(model or BUNDLED)
+    return train(
+        replace(base, config=base.config.model_copy(update={"name": "aegis-tuned"})), sources, schedule, output
+    )
+
+
+def rebuild(data: Path, labels: Path, names: Sequence[str] | None, schedule: Schedule, output: Path) -> Checkpoint:
+    sources = bundled_sources(data, labels, {name: PASSES.get(name, 1.0) for name in names} if names else PASSES)
+    return train(bundled_base(sources), sources, schedule, output)
+
+
+def trained(
+    base: Checkpoint,
+    sources: Sequence[Source],
+    schedule: Schedule,
+    progress_file: Path,
+    teacher: Checkpoint | None = None,
+) -> Checkpoint:
     # On a CPU the loader would only take cores from the arithmetic.
     loader_processes = min(3, os.cpu_count() or 0) if torch.cuda.is_available() else 0
-    network = Trainer(base, sources, schedule, progress_file).run(loader_processes)
+    network = Trainer(base, sources, schedule, progress_file, teacher).run(loader_processes)
     tagged = [example for source in sources for example in source.train if example.spans]
     if len(tagged) >= _MIN_ROWS_FOR_TRANSITIONS:
         fit_transitions(network, Featuriser(base), tagged)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from detector_service.data.example import Example, MarkedSpan, labelled
 from detector_service.editor.mending import splice
 from detector_service.lexicon import lexicon
-from shared.edits import Edit
+from shared.edits import MASK, Edit, apply_edits
 from shared.taxonomy import Language, intensity_of
 
 _SETTINGS_PER_WORD = 8
@@ -35,6 +35,14 @@ def rewrite_rows(examples: Sequence[Example]) -> Iterator[Example]:
         if example.edits and (text := splice(example.text, example.edits)).strip():
             # Rewording a slur may leave the contempt around it.
             yield Example(text, example.language, None if example.label == "hate" else 0.1, fluent=0.95)
+
+
+def masked_rows(examples: Sequence[Example]) -> Iterator[Example]:
+    """Each comment with its rude words masked, as a redaction leaves it."""
+    for example in examples:
+        if example.spans and example.label == "offensive" and example.rewritable == 1:
+            masked = apply_edits(example.text, [Edit(span.start, span.end, MASK) for span in example.spans])
+            yield Example(masked, example.language, toxic=0.1)
 
 
 def broken_edit_rows(examples: Sequence[Example], chance: random.Random) -> Iterator[Example]:

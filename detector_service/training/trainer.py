@@ -14,9 +14,10 @@ from tqdm import tqdm
 from detector_service.model.checkpoint import Checkpoint
 from detector_service.training.batches import Batches
 from detector_service.training.corpus import Source
+from detector_service.training.distillation import frozen, imitation_loss
 from detector_service.training.features import Batch, Featuriser
 from detector_service.training.losses import supervised_loss
-from detector_service.training.network import Network
+from detector_service.training.network import Logits, Network
 from shared.errors import SetupError
 
 _WARM_UP = 0.06
@@ -26,34 +27,51 @@ _AVERAGE_EVERY = 8
 
 @dataclass(frozen=True)
 class Schedule:
-    epochs: int
+    epochs: float
     batch_size: int
     learning_rate: float
     weight_decay: float = 0.01
+    dropout: float = 0.1
+    """On a CPU, any at all takes half as long again."""
     adversarial_step: float = 0.0
     """Also learn from word embeddings pushed this far in the direction that hurts most. Doubles the time."""
     seed: int = 0
 
 
 class Trainer:
-    def __init__(self, base: Checkpoint, sources: Sequence[Source], schedule: Schedule, progress_file: Path) -> None:
+    def __init__(
+        self,
+        base: Checkpoint,
+        sources: Sequence[Source],
+        schedule: Schedule,
+        progress_file: Path,
+        teacher: Checkpoint | None = None,
+    ) -> None:
         torch.manual_seed(schedule.seed)
         torch.set_flush_denormal(True)  # Denormal moments slow a CPU run severalfold.
         self._schedule = schedule
         self._progress_file = progress_file
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self._has_bfloat16 = self._device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
         self._batches = Batches(sources, Featuriser(base), schedule.epochs, schedule.batch_size, schedule.seed)
         self._run = {"base": base.version, "rows": {s.name: len(s.train) for s in sources}, **asdict(schedule)}
         self._network = Network.from_checkpoint(base).to(self._device).train()
+        if self._device.type == "cpu":  # There the fused attention is slow to differentiate in bfloat16.
+            self._network.encoder.set_attn_implementation("eager")
+        for module in self._network.modules():
+            if isinstance(module, torch.nn.Dropout):
+                module.p = schedule.dropout
+        self._teacher = frozen(teacher, self._device) if teacher else None
         # The average looks back over about a tenth of the run.
         decay = max(0.0, 1 - 10 * _AVERAGE_EVERY / len(self._batches))
         self._average = AveragedModel(self._network, multi_avg_fn=get_ema_multi_avg_fn(decay))
         heads = [weight for name, weight in self._network.named_parameters() if "_head." in name]
+        groups: list[dict[str, Any]] = [
+            {"params": self._network.encoder.parameters()},
+            {"params": heads, "lr": _HEAD_RATE_FACTOR * schedule.learning_rate},
+        ]
         self._optimiser = torch.optim.AdamW(
-            [
-                {"params": self._network.encoder.parameters()},
-                {"params": heads, "lr": _HEAD_RATE_FACTOR * schedule.learning_rate},
-            ],
+            groups,
             lr=schedule.learning_rate,
             weight_decay=schedule.weight_decay,
             fused=True,
@@ -69,6 +87,7 @@ class Trainer:
             sampler=range(done, total),
             num_workers=loader_processes,
             generator=torch.Generator(),
+            pin_memory=self._device.type == "cuda",
         )
         saved = time.monotonic()
         with tqdm(loader, "Training", total, initial=done, unit="batch", mininterval=2) as progress:
@@ -90,13 +109,14 @@ class Trainer:
         return min(1.0, (step + 1) / (_WARM_UP * total), (total - step) / ((1 - _WARM_UP) * total))
 
     def _learn(self, batch: Batch) -> torch.Tensor:
-        loss = self._backward(batch)
+        lesson = self._forward(self._teacher, batch) if self._teacher else None
+        loss = self._backward(batch, lesson)
         if self._schedule.adversarial_step:
             table = self._network.get_parameter("encoder.embeddings.word_embeddings.weight")
             assert table.grad is not None
             push = self._schedule.adversarial_step * table.grad / table.grad.norm().clamp(min=1e-12)
             table.data += push
-            self._backward(batch)
+            self._backward(batch, lesson)
             table.data -= push
         torch.nn.utils.clip_grad_norm_(self._network.parameters(), 1.0)
         self._optimiser.step()
@@ -104,10 +124,16 @@ class Trainer:
         self._rates.step()
         return loss
 
-    def _backward(self, batch: Batch) -> torch.Tensor:
-        with torch.autocast("cuda", torch.bfloat16, enabled=self._device.type == "cuda"):
-            logits = self._network(batch.ids, batch.mask)
+    def _forward(self, network: Network, batch: Batch) -> Logits:
+        with torch.autocast(self._device.type, torch.bfloat16, enabled=self._has_bfloat16):
+            logits: Logits = network(batch.ids, batch.mask)
+        return logits
+
+    def _backward(self, batch: Batch, lesson: Logits | None) -> torch.Tensor:
+        logits = self._forward(self._network, batch)
         loss = supervised_loss(logits, batch)
+        if lesson:
+            loss = loss + imitation_loss(logits, lesson, batch)
         loss.backward()
         return loss.detach()
 

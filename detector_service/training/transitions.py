@@ -3,11 +3,12 @@
 import random
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from detector_service.data.example import Example
-from detector_service.model.crf import constrain
+from detector_service.model.crf import TAGS, constrain
 from detector_service.model.torch_runtime import pad, padding_mask
 from detector_service.training.features import Featuriser, unit_tags
 from detector_service.training.network import Network
@@ -32,7 +33,7 @@ def fit_transitions(network: Network, featuriser: Featuriser, examples: Sequence
         return
     crf = network.crf.cpu()
     # Forbidding invalid paths here too spends what is learned on the paths that decoding can take.
-    start, transitions = constrain(torch.zeros_like(crf.start_transitions).numpy(), torch.zeros_like(crf.transitions).numpy())
+    start, transitions = constrain(np.zeros(len(TAGS), np.float32), np.zeros((len(TAGS), len(TAGS)), np.float32))
     crf.start_transitions.data, crf.transitions.data = torch.from_numpy(start), torch.from_numpy(transitions)
     crf.end_transitions.data.zero_()
     inputs = pad_sequence(emissions, batch_first=True), pad(tags, 0), padding_mask(tags)

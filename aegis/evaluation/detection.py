@@ -1,0 +1,22 @@
+"""Running a set through the gateway's logic, at the thresholds that the API uses."""
+
+from collections.abc import Sequence
+
+from tqdm import tqdm
+
+from aegis.evaluation.reports import REPORTS, Figures
+from detector_service.data.example import Example
+from gateway.moderator import Moderator
+from gateway.wire import MAX_BATCH_TEXTS, DetectOptions
+from shared.detection import Detection
+
+
+async def measure_set(moderator: Moderator, name: str, examples: Sequence[Example]) -> Figures:
+    detections: list[Detection] = []
+    with tqdm(desc=name, total=len(examples), unit="row", leave=False, disable=None) as progress:
+        for first in range(0, len(examples), MAX_BATCH_TEXTS):
+            texts = [example.text for example in examples[first : first + MAX_BATCH_TEXTS]]
+            detections += await moderator.detect(texts, DetectOptions())
+            progress.update(len(texts))
+    judged = list(zip(examples, detections, strict=True))
+    return {measure: value for report in REPORTS[name] for measure, value in report(judged).items()}

@@ -1,0 +1,36 @@
+"""Joining the services: in this process, or over HTTP where a URL is set."""
+
+from fastapi import FastAPI
+
+from gateway.app import create_app
+from gateway.cache import open_cache
+from gateway.moderator import Moderator
+from gateway.ports import Detector, Generator
+from gateway.remote import RemoteDetector, RemoteGenerator
+from generator_service.service import GeneratorService
+from shared.settings import Settings
+from shared.taxonomy import LANGUAGES
+
+
+def build_moderator(settings: Settings) -> Moderator:
+    generator = _generator(settings)
+    return Moderator(settings, _detector(settings), generator, open_cache(settings))
+
+
+def gateway_app(settings: Settings) -> FastAPI:
+    return create_app(build_moderator(settings), settings.api_keys)
+
+
+def _detector(settings: Settings) -> Detector:
+    if settings.detector_url:
+        return RemoteDetector(settings.detector_url, settings.service_key)
+    # A gateway alone has no use for the model's libraries, or for the memory that they take.
+    from detector_service.service import DetectorService
+
+    return DetectorService(settings)
+
+
+def _generator(settings: Settings) -> Generator | None:
+    if settings.generator_url:
+        return RemoteGenerator(settings.generator_url, settings.service_key)
+    return GeneratorService(settings) if any(settings.llm_for(language)[0] for language in LANGUAGES) else None

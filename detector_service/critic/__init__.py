@@ -1,0 +1,1 @@
+"""Scores for candidate rewrites. The gateway decides which pass."""

@@ -1,0 +1,47 @@
+"""Choosing among the proposed rewrites, with as few passes of the encoder as will do."""
+
+import math
+
+from detector_service.critic.scoring import Critic
+from detector_service.editor.proposals import Proposer
+from detector_service.reader import Reader
+from shared.inner import Critique, Passage, Suggestions
+
+_MAX_SCORED = 8
+_FLUENCY_WEIGHT = 2.0
+_TOXICITY_WEIGHT = 2.0
+_GOOD_ENOUGH = 1.0
+_FLOOR = 1e-3
+
+
+class Editor:
+    def __init__(self, reader: Reader, critic: Critic) -> None:
+        self._reader = reader
+        self._critic = critic
+        self._proposer = Proposer(reader.heads, reader.config.phrases)
+
+    def suggest(self, passage: Passage) -> Suggestions:
+        [reading] = self._reader.read([passage.text])
+        if not reading.windows:
+            return Suggestions(candidates=[], rewritable=0.0)
+        scored: list[tuple[float, Critique]] = []
+        best = -math.inf
+        for text, prior in list(self._proposer.rewrites(reading, passage.spans, passage.language).items())[
+            :_MAX_SCORED
+        ]:
+            # The critic's terms only lower a score, so no later proposal can be much better.
+            if best >= prior - _GOOD_ENOUGH:
+                break
+            [critique] = self._critic.critique(reading, [text], passage.language)
+            scored.append((prior + _merit(critique), critique))
+            if critique.detection.toxic is False:
+                best = max(best, scored[-1][0])
+        return Suggestions(
+            candidates=[critique for _, critique in sorted(scored, key=lambda pair: -pair[0])],
+            rewritable=round(min(read.scores.rewritable for read in reading.windows), 4),
+        )
+
+
+def _merit(critique: Critique) -> float:
+    civility = 1 - (critique.detection.score or 0)
+    return _FLUENCY_WEIGHT * math.log(critique.fluency + _FLOOR) + _TOXICITY_WEIGHT * math.log(civility + _FLOOR)

@@ -1,0 +1,95 @@
+"""The detector, the critic and the editor on one loaded model."""
+
+import hashlib
+import shutil
+from collections.abc import Sequence
+from importlib.util import find_spec
+
+from detector_service.critic.scoring import Critic
+from detector_service.detector import Detector
+from detector_service.editor.search import Editor
+from detector_service.model.checkpoint import BUNDLED, Checkpoint
+from detector_service.model.onnx_runtime import OnnxRuntime
+from detector_service.model.runtime import Runtime
+from detector_service.reader import Reader
+from detector_service.workers import Workers, usable_cpus
+from shared.detection import Detection
+from shared.errors import SetupError
+from shared.inner import Candidates, Critique, Passage, Suggestions
+from shared.metrics import MODEL
+from shared.settings import Settings
+from shared.taxonomy import Language
+
+_CHUNK_CHARACTERS = {"cpu": 1000, "cuda": 30_000}
+# Threads that wait for the GPU are what fills its next batch.
+_CUDA_THREADS = 32
+_EDITOR_PASSES = 4
+_NEEDS_TORCH = "needs torch and transformers: install the package with its `torch` extra"
+
+
+class DetectorService:
+    def __init__(self, settings: Settings) -> None:
+        checkpoint, device = Checkpoint.load(settings.model or BUNDLED), _device(settings)
+        self._reader = Reader(checkpoint, _runtime(checkpoint, device))
+        self._detector = Detector(self._reader)
+        self._critic = _critic(self._reader, settings, device)
+        self._editor = Editor(self._reader, self._critic)
+        threads = settings.threads or (_CUDA_THREADS if device == "cuda" else usable_cpus())
+        self._workers = Workers(threads, _CHUNK_CHARACTERS[device])
+        parts = checkpoint.version, device, settings.critic_model, settings.critic_layer
+        self._version = hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+        MODEL.labels(checkpoint.version, device).set(1)
+
+    async def version(self) -> str:
+        return self._version
+
+    async def detect(self, texts: Sequence[str], language: Language | None = None) -> list[Detection]:
+        return await self._workers.map(lambda chunk: self._detector.detect(chunk, language), texts, len)
+
+    async def critique(self, groups: Sequence[Candidates]) -> list[list[Critique]]:
+        def work(chunk: list[Candidates]) -> list[list[Critique]]:
+            originals = self._reader.read([group.original for group in chunk])
+            return [
+                self._critic.critique(o, group.texts, group.language) for o, group in zip(originals, chunk, strict=True)
+            ]
+
+        return await self._workers.map(work, groups, lambda group: len(group.original) + sum(map(len, group.texts)))
+
+    async def edit(self, passages: Sequence[Passage]) -> list[Suggestions]:
+        def work(chunk: list[Passage]) -> list[Suggestions]:
+            return [self._editor.suggest(passage) for passage in chunk]
+
+        return await self._workers.map(work, passages, lambda passage: _EDITOR_PASSES * len(passage.text))
+
+    async def aclose(self) -> None:
+        self._workers.close()
+
+
+def _device(settings: Settings) -> str:
+    # Importing torch takes seconds, so it is asked only where there is an NVIDIA driver.
+    has_cuda = False
+    if settings.device != "cpu" and shutil.which("nvidia-smi") and find_spec("torch") and find_spec("transformers"):
+        import torch
+
+        has_cuda = torch.cuda.is_available()
+    if settings.device == "cuda" and not has_cuda:
+        raise SetupError(f"AEGIS_DEVICE is cuda, but no GPU is usable. Besides a driver, it {_NEEDS_TORCH}.")
+    return "cuda" if has_cuda else "cpu"
+
+
+def _runtime(checkpoint: Checkpoint, device: str) -> Runtime:
+    if device == "cpu":
+        return OnnxRuntime(checkpoint)
+    from detector_service.model.torch_runtime import TorchRuntime
+
+    return TorchRuntime(checkpoint, device)
+
+
+def _critic(reader: Reader, settings: Settings, device: str) -> Critic:
+    if not settings.critic_model:
+        return Critic(reader)
+    try:
+        from detector_service.critic.hub import HubStates
+    except ImportError as error:
+        raise SetupError(f"AEGIS_CRITIC_MODEL {_NEEDS_TORCH}.") from error
+    return Critic(reader, HubStates(settings.critic_model, settings.critic_layer, device))

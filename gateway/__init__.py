@@ -1,0 +1,1 @@
+"""The public API: prompts, the reflection loop and the cache."""

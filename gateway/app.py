@@ -1,0 +1,59 @@
+"""The public HTTP API."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from fastapi import FastAPI, Request
+
+from gateway.moderator import Moderator, each_or_failure
+from gateway.wire import (
+    MAX_BODY_BYTES,
+    DetectBatchBody,
+    DetectBody,
+    Detections,
+    DetoxifyBatchBody,
+    DetoxifyBody,
+    Rewrite,
+    Rewrites,
+)
+from shared.detection import Detection
+from shared.disconnects import while_connected
+from shared.replies import Failure, JsonReply
+from shared.service import service_app
+
+_FAILURES: dict[int | str, dict[str, Any]] = {
+    401: {"model": Failure, "description": "The key is missing or wrong."},
+    413: {"model": Failure, "description": "The body is over 4 MB."},
+    422: {"model": Failure, "description": "The request is not valid."},
+    503: {"model": Failure, "description": "The detector is down. See `Retry-After`."},
+}
+
+
+def create_app(moderator: Moderator, api_keys: Sequence[str]) -> FastAPI:
+    app = service_app("AEGIS", api_keys, MAX_BODY_BYTES, check_ready=moderator.check_ready, close=moderator.aclose)
+
+    @app.post("/detect", response_model=Detection, responses=_FAILURES)
+    async def detect(body: DetectBody, request: Request) -> JsonReply:
+        """Judge a comment, and point to its harmful words."""
+        [detection] = await moderator.detect([body.text], body, request.auth)
+        return JsonReply(detection)
+
+    @app.post("/detoxify", response_model=Rewrite, responses=_FAILURES)
+    async def detoxify(body: DetoxifyBody, request: Request) -> JsonReply:
+        """Return a comment with the abuse gone and the point kept."""
+        [rewrite] = await while_connected(request, moderator.detoxify([body.text], body, request.auth))
+        return JsonReply(rewrite)
+
+    @app.post("/detect/batch", response_model=Detections, responses=_FAILURES)
+    async def detect_batch(body: DetectBatchBody, request: Request) -> JsonReply:
+        """Results are in order. An item that fails is an error object."""
+        work = each_or_failure(body.texts, lambda texts: moderator.detect(texts, body, request.auth))
+        return JsonReply({"results": await while_connected(request, work)})
+
+    @app.post("/detoxify/batch", response_model=Rewrites, responses=_FAILURES)
+    async def detoxify_batch(body: DetoxifyBatchBody, request: Request) -> JsonReply:
+        """Results are in order. An item that fails is an error object."""
+        work = each_or_failure(body.texts, lambda texts: moderator.detoxify(texts, body, request.auth))
+        return JsonReply({"results": await while_connected(request, work)})
+
+    return app

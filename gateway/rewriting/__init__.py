@@ -1,0 +1,1 @@
+"""From a toxic comment to a checked rewrite, a redaction or a refusal."""

@@ -1,0 +1,1 @@
+"""The LLMs: routing by language, sampling and reply clean-up."""

@@ -1,0 +1,30 @@
+"""Prometheus metrics. Every label takes its values from a fixed set."""
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, disable_created_metrics
+
+disable_created_metrics()  # type: ignore[no-untyped-call]
+REGISTRY = CollectorRegistry()
+ProcessCollector(namespace="aegis", registry=REGISTRY)
+
+_SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
+
+
+def _counter(name: str, meaning: str, *labels: str) -> Counter:
+    return Counter(f"aegis_{name}", meaning, labels, registry=REGISTRY)
+
+
+def _seconds(name: str, meaning: str, label: str) -> Histogram:
+    return Histogram(f"aegis_{name}_seconds", meaning, [label], buckets=_SECONDS, registry=REGISTRY)
+
+
+REQUESTS = _counter("requests", "HTTP requests answered.", "route", "status")
+REQUEST_SECONDS = _seconds("request", "Time to answer an HTTP request.", "route")
+STAGE_SECONDS = _seconds("stage", "Time in the detector or the generator, with any wait.", "stage")
+CACHE_LOOKUPS = _counter("cache_lookups", "Results looked for in the cache.", "result")
+CACHE_ERRORS = _counter("cache_errors", "Redis calls that failed.")
+DETECTIONS = _counter("detections", "Verdicts returned.", "label", "action")
+REWRITES = _counter("rewrites", "Rewrites returned.", "status", "rewriter", "rounds", "degraded")
+REJECTIONS = _counter("critic_rejections", "Faults that the critic found in candidates.", "rewriter", "reason")
+LLM_CALLS = _counter("llm_calls", "Chat completions asked for.", "outcome")
+LLM_TOKENS = _counter("llm_tokens", "Tokens that the LLM reported.", "kind")
+MODEL = Gauge("aegis_model_info", "The detector's model.", ["version", "device"], registry=REGISTRY)

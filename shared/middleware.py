@@ -1,0 +1,84 @@
+"""What happens around every request: its id, key, size limit, metrics and any unforeseen error."""
+
+import hashlib
+import hmac
+import logging
+import re
+import secrets
+import time
+from collections.abc import Sequence
+
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from shared.errors import AegisError, BodyTooLargeError, UnauthorisedError
+from shared.logs import request_id
+from shared.metrics import REQUEST_SECONDS, REQUESTS
+from shared.replies import error_reply
+
+logger = logging.getLogger(__name__)
+
+_OPEN_PATHS = {"/healthz", "/readyz", "/docs", "/openapi.json"}
+_USABLE_ID = re.compile(r"[\w.\-]{1,64}", re.ASCII)
+
+
+class Guard:
+    """Plain ASGI, because Starlette's middleware base class costs more time than a cache hit takes."""
+
+    def __init__(self, app: ASGIApp, keys: Sequence[str], max_body_bytes: int) -> None:
+        self._app = app
+        self._key_digests = [hashlib.sha256(key.encode()).hexdigest() for key in keys]
+        self._max_body_bytes = max_body_bytes
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        started, headers = time.perf_counter(), Headers(scope=scope)
+        given_id = headers.get("x-request-id", "")
+        request_id.set(given_id if _USABLE_ID.fullmatch(given_id) else secrets.token_hex(16))
+
+        async def send_with_id(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message["headers"], (b"x-request-id", request_id.get().encode())]
+                route = getattr(scope.get("route"), "path", "other")
+                REQUESTS.labels(route, message["status"]).inc()
+                REQUEST_SECONDS.labels(route).observe(time.perf_counter() - started)
+            await send(message)
+
+        try:
+            scope["auth"] = "" if scope["path"] in _OPEN_PATHS else self._caller(headers)
+            await self._app(scope, self._limited(receive), send_with_id)
+        except AegisError as error:
+            await error_reply(error)(scope, receive, send_with_id)
+        except Exception:
+            logger.exception("A request failed")
+            await error_reply(AegisError("Internal error. The log has this request's id."))(
+                scope, receive, send_with_id
+            )
+
+    def _caller(self, headers: Headers) -> str:
+        """A digest of the caller's key, or nothing where no key is needed."""
+        if not self._key_digests:
+            return ""
+        scheme, _, key = headers.get("authorization", "").partition(" ")
+        digest = hashlib.sha256(key.strip().encode("latin-1")).hexdigest()
+        matches = sum(hmac.compare_digest(digest, known) for known in self._key_digests)
+        if scheme.lower() != "bearer" or not matches:
+            raise UnauthorisedError("Send a valid key as `Authorization: Bearer KEY`.")
+        return digest
+
+    def _limited(self, receive: Receive) -> Receive:
+        size = 0
+
+        async def counting() -> Message:
+            nonlocal size
+            message = await receive()
+            size += len(message.get("body", b""))
+            if size > self._max_body_bytes:
+                # FastAPI turns any other exception raised while it reads a body into a 400.
+                raise HTTPException(BodyTooLargeError.status, f"The body is over {self._max_body_bytes:,} bytes.")
+            return message
+
+        return counting

@@ -1,0 +1,59 @@
+"""JSON replies, and every kind of failure in the one error format."""
+
+from typing import Any
+
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+
+from shared.encoding import to_json
+from shared.errors import AegisError, BodyTooLargeError, InvalidRequestError
+
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
+_ROUTING_CODES = {404: "not_found", 405: "method_not_allowed"}
+_MAX_FIELD_NAME = 40
+
+
+class ErrorDetail(BaseModel):
+    code: str
+    message: str
+
+
+class Failure(BaseModel):
+    error: ErrorDetail
+
+    @classmethod
+    def of(cls, error: AegisError) -> "Failure":
+        return cls(error=ErrorDetail(code=error.code, message=str(error)))
+
+
+class JsonReply(Response):
+    media_type = "application/json"
+
+    def render(self, content: Any) -> bytes:
+        return to_json(content)
+
+
+def error_reply(error: AegisError) -> JsonReply:
+    return JsonReply(Failure.of(error), error.status, _HEADERS.get(error.status))
+
+
+async def validation_reply(_: Request, error: RequestValidationError) -> JsonReply:
+    fault = error.errors()[0]
+    if isinstance(error.body, bytes):
+        message = "Send JSON, with the header `Content-Type: application/json`."
+    elif fault["type"] == "json_invalid":
+        message = f"The body is not valid JSON: {fault['ctx']['error']} (character {fault['loc'][1]})."
+    else:
+        field = ".".join(map(str, fault["loc"][1:]))[:_MAX_FIELD_NAME] or "body"
+        message = f"{field}: {'Unknown field' if fault['type'] == 'extra_forbidden' else fault['msg']}."
+    return error_reply(InvalidRequestError(message))
+
+
+async def http_reply(_: Request, error: HTTPException) -> JsonReply:
+    if error.status_code == BodyTooLargeError.status:
+        return error_reply(BodyTooLargeError(error.detail))
+    if code := _ROUTING_CODES.get(error.status_code):
+        return JsonReply(Failure(error=ErrorDetail(code=code, message=error.detail)), error.status_code, error.headers)
+    return error_reply(InvalidRequestError("The body is not JSON in UTF-8, or is nested too deeply."))

@@ -1,0 +1,53 @@
+"""The FastAPI app that each service starts from."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI, Response
+from fastapi.exceptions import RequestValidationError
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.exceptions import HTTPException
+
+from shared.metrics import REGISTRY
+from shared.middleware import Guard
+from shared.replies import http_reply, validation_reply
+
+VERSION = version("aegis-moderation")
+INNER_BODY_BYTES = 64_000_000
+
+Step = Callable[[], Awaitable[object]]
+
+
+def service_app(title: str, keys: Sequence[str], max_body_bytes: int, *, check_ready: Step, close: Step) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        await close()
+
+    app = FastAPI(
+        title=title,
+        version=VERSION,
+        lifespan=lifespan,
+        redoc_url=None,
+        exception_handlers={RequestValidationError: validation_reply, HTTPException: http_reply},
+    )
+    app.add_middleware(Guard, keys=keys, max_body_bytes=max_body_bytes)
+
+    @app.get("/healthz", tags=["operations"])
+    async def health() -> dict[str, str]:
+        """The process is up."""
+        return {"status": "ok"}
+
+    @app.get("/readyz", tags=["operations"])
+    async def readiness() -> dict[str, str]:
+        """The service can do its work. Otherwise 503."""
+        await check_ready()
+        return {"status": "ready"}
+
+    @app.get("/metrics", tags=["operations"], response_class=Response)
+    async def metrics() -> Response:
+        """Prometheus metrics."""
+        return Response(generate_latest(REGISTRY), media_type=CONTENT_TYPE_LATEST)
+
+    return app

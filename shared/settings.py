@@ -1,0 +1,74 @@
+"""Every setting. Each is an `AEGIS_` environment variable and a command-line flag."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, ValidationError
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from shared.errors import SetupError
+from shared.taxonomy import Language
+
+
+def _comma_separated(value: str | list[str]) -> list[str]:
+    keys = [key.strip() for key in value.split(",") if key.strip()] if isinstance(value, str) else value
+    if value and not keys:
+        raise ValueError("holds no key")
+    return keys
+
+
+_HTTP = r"^https?://[^/\s]+"
+_CHAT_API = _HTTP + r"\S*/v1/?$"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="AEGIS_", env_ignore_empty=True, protected_namespaces=())
+
+    model: Path | None = Field(None, description="a checkpoint folder in place of the bundled weights")
+    device: Literal["auto", "cpu", "cuda"] = Field("auto", description="auto, cpu or cuda")
+    threads: int | None = Field(None, ge=1, description="detector threads; by default, the CPUs that we may use")
+    critic_model: str | None = Field(None, description="a Hub encoder or folder to measure fidelity with")
+    critic_layer: int | None = Field(None, ge=0, description="that encoder's layer; by default, three quarters up")
+
+    llm_url: str | None = Field(None, pattern=_CHAT_API, description="a chat API, ending in /v1")
+    llm_model: str = Field("Qwen/Qwen3-8B", description="the model's name on that server")
+    llm_url_en: str | None = Field(None, pattern=_CHAT_API, description="another chat API for English")
+    llm_url_ko: str | None = Field(None, pattern=_CHAT_API, description="another chat API for Korean")
+    llm_url_zh: str | None = Field(None, pattern=_CHAT_API, description="another chat API for Chinese")
+    llm_model_en: str | None = Field(None, description="another model for English")
+    llm_model_ko: str | None = Field(None, description="another model for Korean")
+    llm_model_zh: str | None = Field(None, description="another model for Chinese")
+    llm_api_key: str | None = Field(None, repr=False, description="the chat API's bearer token")
+    llm_candidates: int = Field(3, ge=1, le=8, description="candidates asked of the LLM in each round")
+    llm_timeout: float = Field(15, gt=0, description="seconds for all LLM rounds of a request without timeout_ms")
+
+    redis_url: str | None = Field(None, pattern=r"^(rediss?|unix)://", repr=False, description="cache in this Redis")
+    cache_ttl: int = Field(3600, ge=0, description="seconds that a result is cached; 0 turns the cache off")
+
+    api_keys: Annotated[list[str], NoDecode, BeforeValidator(_comma_separated)] = Field(
+        [], repr=False, description="comma-separated bearer tokens that callers must send"
+    )
+    service_key: str | None = Field(None, repr=False, description="the gateway's token for the other two services")
+    allow_anonymous: bool = Field(False, description="true to listen beyond loopback without a key")
+    detector_url: str | None = Field(None, pattern=_HTTP, description="a separate detector service")
+    generator_url: str | None = Field(None, pattern=_HTTP, description="a separate generator service")
+
+    @classmethod
+    def load(cls, **flags: Any) -> "Settings":
+        try:
+            return cls(**flags)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            name = str(fault["loc"][0])
+            wanted = cls.model_fields[name].description
+            # Not chained, because the cause quotes the value, which may be a secret.
+            raise SetupError(f"AEGIS_{name.upper()} ({wanted}): {fault['msg']}") from None
+
+    @property
+    def service_keys(self) -> list[str]:
+        return [self.service_key] if self.service_key else []
+
+    def llm_for(self, language: Language) -> tuple[str | None, str]:
+        """The URL and the model."""
+        url, model = getattr(self, f"llm_url_{language}"), getattr(self, f"llm_model_{language}")
+        return url or self.llm_url, model or self.llm_model
