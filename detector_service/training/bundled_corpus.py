@@ -7,6 +7,7 @@ from pathlib import Path
 
 from detector_service.data.catalogue import PUBLIC_SETS, by_split, public_set
 from detector_service.data.example import Example, text_hash
+from detector_service.data.files import json_lines
 from detector_service.data.listed_words import with_swearing_offensive
 from detector_service.data.model_labels import read_span_labels, with_span_labels
 from detector_service.data.written import FILLINGS, written
@@ -43,6 +44,7 @@ def bundled_sources(data: Path, labels: Path, passes: dict[str, float] = PASSES)
         for splits in (*public.values(), *ours.values())
         for example in splits["dev"] + splits["test"]
     }
+    held_out |= {wording(case["text"]) for case in json_lines(labels / "cases.jsonl")}
 
     span_labels = read_span_labels(labels)
 

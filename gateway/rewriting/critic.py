@@ -27,6 +27,7 @@ _CHATTER = regex.compile(
     r"|抱歉，|我(?:无法|不能)(?:协助|帮|提供|满足)|改写|语言模型"
     r"|[{}]|\"(?:text|spans|before|after)\""
 )
+_LINK_LABEL = regex.compile(r"\[[^\[\]]*+\]\(")
 _LINE_BREAK = regex.compile(r"[\r\n\u2028\u2029]")
 _EMPTIED_EMPHASIS = regex.compile(r"(\*\*?|__|~~) \1")
 _FREE_NUMBER = regex.compile(
@@ -47,7 +48,7 @@ def faults(passage: Passage, critique: Critique) -> list[Fault]:
         "chatter": Counter(_CHATTER.findall(text.lower())) - Counter(_CHATTER.findall(passage.text.lower())),
         "language_changed": critique.detection.toxic is None or _changes_script(passage, text),
         "negation_changed": negation_changed(passage, text),
-        "lost_content": _required(passage) - found,
+        "lost_content": _required(passage) - found or _relabels_a_link(passage, text),
         "invented_content": found - fixtures(passage.text) or len(text) > room or _adds_structure(passage.text, text),
         "unfaithful": critique.fidelity < MIN_FIDELITY[language],
         "broken_grammar": critique.fluency < MIN_FLUENCY[language] * critique.original_fluency,
@@ -62,6 +63,10 @@ def _required(passage: Passage) -> Counter[str]:
     required = (outside + Counter(numbers)) & fixtures(passage.text)
     required |= Counter(passage.text[start:end] for start, end in literals(passage.text))
     return required
+
+
+def _relabels_a_link(passage: Passage, text: str) -> bool:
+    return any(label in passage.text and label not in text for label in _LINK_LABEL.findall(rest_of(passage)))
 
 
 def _changes_script(passage: Passage, text: str) -> bool:

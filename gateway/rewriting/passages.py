@@ -57,7 +57,7 @@ def _sorted_out(text: str, spans: Sequence[Span]) -> tuple[list[Range], list[Spa
     """Cut the spans wherever a sentence, literal, block or quotation starts or ends, and sort the pieces."""
     blocks = merge_ranges(structure.quotations(text) + structure.code_blocks(text))
     literals = structure.literals(text)
-    bodies = _sentence_bodies(text)
+    bodies = _sentence_bodies(text, literals)
     edges = sorted({edge for stretch in (*blocks, *literals, *bodies) for edge in stretch})
     to_mask: list[Range] = []
     to_reword: list[Span] = []
@@ -74,10 +74,13 @@ def _sorted_out(text: str, spans: Sequence[Span]) -> tuple[list[Range], list[Spa
     return to_mask, to_reword
 
 
-def _sentence_bodies(text: str) -> list[Range]:
+def _sentence_bodies(text: str, literals: list[Range]) -> list[Range]:
     """Sentences without the marks that make them a list item, a heading or a quotation."""
-    bodies = []
+    bodies: list[Range] = []
     for start, end in sentences(text):
+        if bodies and (literal := _holding(literals, start)) and literal[0] < start:  # A full stop in inline code.
+            bodies[-1] = bodies[-1][0], end
+            continue
         start = end - len(text[start:end].lstrip("> "))
         mark = structure.LINE_MARK.match(text, start, end)
         bodies.append((mark.end() if mark else start, end))
@@ -101,11 +104,12 @@ def _trimmed(text: str, span: Span, start: int, end: int, bodies: list[Range]) -
 
 
 def _passages(text: str, spans: list[Span]) -> Iterator[Placed]:
-    bodies, literals = _sentence_bodies(text), structure.literals(text)
+    literals = structure.literals(text)
+    bodies = _sentence_bodies(text, literals)
     stretches = []
     for span in spans:
         start, end = _about(text, span, _holding(bodies, span.start) or (span.start, span.end))
-        # A full stop inside inline code ends no passage.
+        # A cut through a long sentence may have fallen inside a link.
         start, end = (_holding(literals, start) or (start, end))[0], (_holding(literals, end - 1) or (start, end))[1]
         stretches.append((start, end))
     starts = [span.start for span in spans]

@@ -1,0 +1,1 @@
+"""Timing the service beside the usual transformer classifier."""

@@ -1,0 +1,61 @@
+"""`aegis bench`."""
+
+import argparse
+import random
+from pathlib import Path
+
+from aegis.commands.flags import Commands
+from shared.errors import SetupError
+
+_SETS = ("hatexplain", "beep", "cold")
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser("bench", help="time the service beside XLM-R base in transformers")
+    parser.add_argument("--data", type=Path, required=True, help="the folder of public sets")
+    parser.add_argument("--comments", type=int, default=100, help="test comments in each language (100)")
+    parser.add_argument("--no-baseline", action="store_true", help="time AEGIS alone, which needs no torch or download")
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> None:
+    from aegis.benchmark import scenarios
+
+    if options.comments < 1:
+        raise SetupError("--comments must be above 0.")
+    texts = _comments(options.data, options.comments)
+    latency, rate = (0.0, 0.0) if options.no_baseline else _baseline(texts)
+    for scenario in (scenarios.embedded, scenarios.split, scenarios.command_line):
+        figures = scenario(texts)
+        print(scenario.__name__.replace("_", " "))
+        for name, value in figures.items():
+            gain = (
+                1000 * latency / value
+                if name == scenarios.LATENCY
+                else rate and name in scenarios.RATES and value / rate
+            )
+            print(f"  {value:8.2f}  {name}" + (f" ({gain:.1f} times the baseline's speed)" if gain else ""), flush=True)
+
+
+def _comments(data: Path, count: int) -> list[str]:
+    from detector_service.data.catalogue import PUBLIC_SETS
+
+    chance = random.Random(0)
+    splits = [PUBLIC_SETS[name].read(data)["test"] for name in _SETS]
+    texts = [example.text for split in splits for example in chance.sample(split, min(count, len(split)))]
+    chance.shuffle(texts)
+    return texts
+
+
+def _baseline(texts: list[str]) -> tuple[float, float]:
+    try:
+        from aegis.benchmark.baseline import time_baseline
+    except ImportError as error:
+        raise SetupError(
+            f"The baseline needs {error.name}: install the `torch` extra, or pass --no-baseline."
+        ) from error
+    latency, rate = time_baseline(texts)
+    print(
+        f"baseline\n  {1000 * latency:8.2f}  one comment, median ms\n  {rate:8.2f}  sorted batches, comments a second"
+    )
+    return latency, rate

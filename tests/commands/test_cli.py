@@ -1,0 +1,60 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from aegis.benchmark import scenarios
+from aegis.cli import main
+from tests.servers import CLEAN_ENVIRONMENT
+
+
+def test_detect_prints_a_line_for_each_comment(capfd):
+    assert main(["detect", "Thanks!", "배송이 존나 느리네요"]) == 0
+    assert [json.loads(line)["toxic"] for line in capfd.readouterr().out.splitlines()] == [False, True]
+
+
+def test_detoxify_reads_standard_input_and_needs_no_torch():
+    script = "import sys, aegis.cli; aegis.cli.main(['detoxify', '--device', 'cpu']); sys.exit('torch' in sys.modules)"
+    sent = "The fucking bus was late.\r\n".encode("utf-8-sig")
+    done = subprocess.run(
+        [sys.executable, "-c", script], input=sent, env=CLEAN_ENVIRONMENT, capture_output=True, check=True
+    )
+    assert json.loads(done.stdout)["text"] == "The bus was late.\r\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["serve", "--host", "192.0.2.1"], "AEGIS_API_KEYS"),
+        (["serve", "detector", "--host", "192.0.2.1"], "AEGIS_SERVICE_KEY"),
+        (["serve", "gateway"], "AEGIS_DETECTOR_URL"),
+        (["serve", "--api-keys", ","], "AEGIS_API_KEYS"),
+        (["detect", "a", "--cache-ttl", "soon"], "AEGIS_CACHE_TTL"),
+        (["detect", "a", "--llm-url", "http://127.0.0.1:1"], "/v1"),
+        (["detect", "a", "--llm-url-en", "http://127.0.0.1:1/v1"], "No LLM serves ko"),
+        (["detect", "a", "--model", "nowhere"], "nowhere"),
+        (["detoxify", "a", "--strategy", "shout"], "--strategy"),
+        (["train", "--output", "nowhere"], "FILE"),
+        (["evaluate", "--data", "nowhere"], "no public set"),
+        (["evaluate", "--data", "nowhere", "--sets", "cold"], "COLDataset"),
+    ],
+)
+def test_a_mistake_is_named(capfd, arguments, cause):
+    assert main(arguments) == 2
+    assert cause in capfd.readouterr().err
+
+
+def test_evaluate_measures_a_set(tmp_path, capfd):
+    folder = tmp_path / "open/zh/cold"
+    folder.mkdir(parents=True)
+    for split in ("train", "dev", "test"):
+        rows = "topic,label,TEXT\nrace,0,今天天气不错\nrace,0,我去买菜了\nrace,1,你这个傻逼\nrace,1,谢谢你的帮助\n"
+        (folder / f"{split}.csv").write_text(rows, encoding="utf-8")
+    assert main(["evaluate", "--data", str(tmp_path), "--json"]) == 0
+    assert json.loads(capfd.readouterr().out)["cold, test, 4 rows"]["balanced accuracy"] == 0.75
+
+
+def test_a_benchmark_scenario_drives_real_servers():
+    figures = scenarios.split(["Thanks!", "The fucking bus was late."])
+    assert figures.keys() >= {scenarios.LATENCY, *scenarios.RATES, "/detoxify, toxic comments, median ms"}

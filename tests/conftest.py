@@ -1,0 +1,86 @@
+import os
+import shutil
+from contextlib import ExitStack
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from detector_service.model.checkpoint import Checkpoint
+from detector_service.model.onnx_runtime import OnnxRuntime
+from detector_service.reader import Reader
+from tests.servers import Api, ScriptedLlm, Server, aegis_server, free_port
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def program():
+    def find(name):
+        if path := shutil.which(name):
+            return path
+        return (pytest.fail if os.environ.get("REQUIRE_PROGRAMS") else pytest.skip)(f"{name} is not installed")
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def checkpoint():
+    return Checkpoint.load()
+
+
+@pytest.fixture(scope="session")
+def reader(checkpoint):
+    return Reader(checkpoint, OnnxRuntime(checkpoint))
+
+
+@pytest.fixture
+def redis_server(program):
+    port = free_port()
+    with Server([program("redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", ""], port) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def llm_server():
+    with ScriptedLlm().serving() as llm:
+        yield llm
+
+
+@pytest.fixture
+def llm(llm_server):
+    llm_server.reset()
+    return llm_server
+
+
+@pytest.fixture(scope="session")
+def detector_server():
+    with aegis_server("detector", service_key="inner") as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def split(detector_server):
+    """The settings of a gateway that uses the separate detector."""
+    return {"detector_url": detector_server.url, "service_key": "inner"}
+
+
+@pytest.fixture(scope="session", params=["embedded", "split"])
+def api(request):
+    """The default service, which has no LLM."""
+    settings = request.getfixturevalue("split") if request.param == "split" else {}
+    with aegis_server(*["gateway"] * bool(settings), **settings) as server, Api(server.url) as client:
+        yield client
+
+
+@pytest.fixture(scope="session", params=["embedded", "split"])
+def llm_api(request, llm_server):
+    settings = {"llm_url": llm_server.url, "llm_model_en": "meta-llama/Llama-3.2-3B-Instruct", "llm_api_key": "secret"}
+    with ExitStack() as stack:
+        if request.param == "split":
+            generator = stack.enter_context(aegis_server("generator", service_key="inner", **settings))
+            settings = request.getfixturevalue("split") | {"generator_url": generator.url}
+        server = stack.enter_context(aegis_server(cache_ttl=0, llm_timeout=3, **settings))
+        yield stack.enter_context(Api(server.url))

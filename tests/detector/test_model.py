@@ -1,0 +1,93 @@
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+
+import numpy as np
+import pytest
+import regex
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from torchcrf import CRF
+
+from aegis.evaluation.measures import character_f1
+from detector_service.detector import Detector
+from detector_service.model.checkpoint import BUNDLED, Checkpoint
+from detector_service.model.crf import OUTSIDE, TAGS, CrfDecoder, constrain
+from detector_service.model.onnx_graph import largest_product_graph
+from detector_service.model.onnx_runtime import _session, products_saturate
+from detector_service.model.torch_runtime import TorchRuntime
+from detector_service.reader import Reader
+from detector_service.workers import usable_cpus
+from shared.errors import SetupError
+
+TEXTS = [
+    "Thanks, that fixed it!",
+    "You are a fucking idiot.",
+    "배송이 존나 느리네요",
+    "这个软件太他妈慢了",
+    "Hello. " * 90,
+]
+
+
+@given(st.integers(0, 2**32 - 1), st.integers(1, 30))
+def test_the_decoder_matches_pytorch_crf_and_gives_only_valid_tags(seed, length):
+    chance = np.random.default_rng(seed)
+    start, transitions, end, emissions = (
+        chance.normal(size=shape).astype(np.float32) for shape in (5, (5, 5), 5, (length, 5))
+    )
+    reference = CRF(len(TAGS), batch_first=True)
+    reference.start_transitions.data, reference.transitions.data = map(torch.from_numpy, constrain(start, transitions))
+    reference.end_transitions.data = torch.from_numpy(end)
+    tags = CrfDecoder(start, transitions, end).decode(emissions)
+    assert tags == reference.decode(torch.from_numpy(emissions)[None], torch.ones(1, length, dtype=torch.bool))[0]
+    for previous, tag in pairwise(TAGS[index] for index in [OUTSIDE, *tags]):
+        assert not tag.startswith("I") or previous[1:] == tag[1:]
+
+
+def test_torch_agrees_with_the_int8_runtime_from_many_threads(checkpoint, reader):
+    in_torch = Detector(Reader(checkpoint, TorchRuntime(checkpoint, "cuda" if torch.cuda.is_available() else "cpu")))
+    with ThreadPoolExecutor(5) as pool:
+        found = list(pool.map(lambda text: in_torch.detect([text])[0], TEXTS))
+    for ours, theirs in zip(Detector(reader).detect(TEXTS), found, strict=True):
+        assert ours.score == pytest.approx(theirs.score, abs=0.05)
+        assert character_f1(ours.spans, theirs.spans) >= 0.8
+
+
+def test_the_largest_int8_product_is_exact_on_this_cpu():
+    session = _session(largest_product_graph(), unsigned_weights=products_saturate())
+    assert session.run(None, {"ones": np.ones((1, 64), np.float32)})[0] == pytest.approx(64, rel=1e-3)
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(st.sampled_from(["idiot", "병신", "傻逼", "🖕🏽", " ", "e\u0301", "thanks"]) | st.text(max_size=5)).map(
+        "".join
+    )
+)
+def test_spans_are_ordered_whole_graphemes_of_toxic_text(reader, text):
+    [detection] = Detector(reader).detect([text])
+    assert bool(detection.spans) == bool(detection.toxic)
+    edges = [edge for span in detection.spans for edge in (span.start, span.end)]
+    assert edges == sorted(set(edges))
+    assert set(edges) <= {match.start() for match in regex.finditer(r"\X", text)} | {len(text)}
+    assert all(text[span.start : span.end] == span.text for span in detection.spans)
+
+
+def test_the_bundled_model_is_small_and_from_open_data(checkpoint):
+    assert sum(path.stat().st_size for path in BUNDLED.iterdir()) < 45_000_000
+    assert checkpoint.config.trained_on
+    assert all(regex.match("MIT|CC0|CC BY|Apache", terms) for terms in checkpoint.config.trained_on.values())
+
+
+@pytest.mark.parametrize("name", ["config.json", "tokenizer.json", "model.safetensors"])
+def test_a_damaged_checkpoint_is_named(tmp_path, name):
+    folder = shutil.copytree(BUNDLED, tmp_path / "model")
+    (folder / name).write_bytes((folder / name).read_bytes()[:100])
+    with pytest.raises(SetupError, match="not a readable AEGIS checkpoint"):
+        Checkpoint.load(folder)
+
+
+def test_threads_follow_a_containers_cpu_limit(tmp_path):
+    (tmp_path / "cpu.max").write_text("50000 100000\n")
+    assert usable_cpus(tmp_path / "cpu.max") == 1

@@ -1,0 +1,53 @@
+import pytest
+
+from detector_service.critic.scoring import Critic
+from gateway.rewriting.critic import faults
+from gateway.rewriting.passages import divide
+from tests.gateway.test_passages import span_on
+
+
+@pytest.fixture(scope="module")
+def faults_of(reader):
+    critic = Critic(reader)
+
+    def judge(text, word, candidate):
+        passage = divide(text, [span_on(text, word)]).passages[0].passage
+        return faults(passage, critic.critique(reader.read([text])[0], [candidate], passage.language)[0])
+
+    return judge
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "candidate"),
+    [
+        ("I don't give a damn about the score.", "damn", "I don't care about the score."),
+        ("The new menu is shit.", "shit", "The new menu is not good."),
+        ("The bus is **fucking** late again.", "fucking", "The bus is late again."),
+        ("The new menu looks like sh1t.", "sh1t", "The new menu looks bad."),
+        ("배송이 존나 안 와요", "존나", "배송이 너무 안 와요"),
+        ("这个软件太他妈慢了", "他妈", "这个软件太慢了"),
+    ],
+)
+def test_good_rewrites_pass(faults_of, text, word, candidate):
+    assert faults_of(text, word, candidate) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "candidate", "fault"),
+    [
+        ("I don't give a damn about it.", "don't give a damn", "I care about it.", "negation_changed"),
+        ("It fucking works now.", "fucking", "It never works now.", "negation_changed"),
+        ("배송이 존나 안 와요", "존나", "배송이 와요", "negation_changed"),
+        ("我他妈不想去", "他妈", "我想去", "negation_changed"),
+        ("I paid 40 for this crap.", "crap", "I paid 50 for this.", "lost_content"),
+        ("@jo this is crap.", "crap", "This is bad.", "lost_content"),
+        ("This is crap.", "crap", "This is bad.\nThanks!", "invented_content"),
+        ("This is crap.", "crap", "# This is bad.", "invented_content"),
+        ("This is crap.", "crap", "This is bad (rewritten).", "chatter"),
+        ("배송이 존나 느려요", "존나", "Delivery is slow", "language_changed"),
+        ("Their leader is an idiot, but I like him.", "an idiot", "Their leader is, but I like him.", "broken_grammar"),
+        ("This is crap.", "crap", "...", "lost_content"),
+    ],
+)
+def test_bad_rewrites_fail(faults_of, text, word, candidate, fault):
+    assert fault in faults_of(text, word, candidate)

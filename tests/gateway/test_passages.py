@@ -1,0 +1,91 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gateway.rewriting.passages import divide
+from shared.detection import Span
+
+
+def span_at(text, start, end):
+    marks = {"intensity": "soft", "category": "insult", "targets": [], "confidence": 1}
+    return Span(start=start, end=end, text=text[start:end], **marks)
+
+
+def span_on(text, word):
+    return span_at(text, text.index(word), text.index(word) + len(word))
+
+
+@pytest.mark.parametrize(
+    ("text", "passage"),
+    [
+        ("Fine. You idiot! Bye.", "You idiot!"),
+        ("Notes\n  - [ ] ask the idiot\n- done", "ask the idiot"),
+        ("## What an idiot", "What an idiot"),
+        ("The idiot ran `a. b` twice. Then left.", "The idiot ran `a. b` twice."),
+        ("好的。你这个idiot！再见。", "你这个idiot！"),
+    ],
+)
+def test_a_passage_is_the_toxic_sentence_without_its_markdown(text, passage):
+    [placed] = divide(text, [span_on(text, "idiot")]).passages
+    assert placed.passage.text == text[placed.start : placed.end] == passage
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "see `idiot` here",
+        "```\nidiot\n```",
+        "a\n\n    x = idiot\n",
+        "> idiot",
+        "www.a.com/idiot",
+        "[a](/idiot)",
+        "@idiot hi",
+    ],
+)
+def test_abuse_that_may_not_be_reworded_is_masked(text):
+    assert divide(text, [span_on(text, "idiot")]) == (text.replace("idiot", "***"), True, [])
+
+
+def test_a_span_over_a_link_leaves_the_link_out():
+    text = "only a fool reads https://example.com these days"
+    division = divide(text, [span_on(text, text)])
+    assert division.text == text
+    assert [span.text for span in division.passages[0].passage.spans] == ["only a fool reads", "these days"]
+
+
+def test_an_endless_sentence_gives_a_short_passage():
+    text = "and so on " * 200 + "idiot" + " and so on" * 200
+    [placed] = divide(text, [span_on(text, "idiot")]).passages
+    assert len(placed.passage.text) <= 210
+
+
+PIECES = [
+    "word",
+    " ",
+    ". ",
+    "\n",
+    "\n> ",
+    "`",
+    "```",
+    "**",
+    "https://a.com/b",
+    "@kim",
+    "- ",
+    "。",
+    "말",
+    "字",
+    "and so on " * 30,
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=25).map("".join), st.data())
+def test_passages_and_their_spans_never_overlap(text, data):
+    edges = sorted(data.draw(st.sets(st.integers(0, len(text)), max_size=8)))
+    division = divide(text, [span_at(text, *pair) for pair in zip(edges[::2], edges[1::2], strict=False)])
+    places = [edge for placed in division.passages for edge in placed[:2]]
+    assert places == sorted(places)
+    assert division.text.count("\n") == text.count("\n")
+    for start, end, passage in division.passages:
+        assert division.text[start:end] == passage.text
+        assert passage.spans
+        assert all(passage.text[span.start : span.end] == span.text for span in passage.spans)

@@ -1,0 +1,103 @@
+import json
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from aegis.cli import main
+from detector_service.data.example import Example, MarkedSpan, labelled
+from detector_service.model.checkpoint import Checkpoint
+from detector_service.training.augment import augmented, in_context
+from detector_service.training.corpus import Source
+from detector_service.training.features import Featuriser
+from detector_service.training.losses import supervised_loss
+from detector_service.training.network import Network
+from detector_service.training.trainer import Schedule, Trainer
+from shared.errors import SetupError
+from tests.servers import Api, aegis_server
+
+ROWS = [labelled(f"you are an idiot {n}", "en", "offensive") for n in range(4)] + [
+    labelled("고마워요", "ko", "normal")
+] * 4
+
+
+@pytest.fixture(scope="module")
+def tiny(checkpoint):
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 16, "num_attention_heads": 2, "intermediate_size": 16, "num_hidden_layers": 2}
+    shape = checkpoint.config.encoder.model_copy(update=sizes)
+    config = checkpoint.config.model_copy(update={"encoder": shape, "critic_layer": 1})
+    return Network(config).to_checkpoint(config, checkpoint.tokenizer_json)
+
+
+def test_a_row_supervises_only_the_heads_that_it_has_labels_for(tiny):
+    featuriser, network = Featuriser(tiny), Network.from_checkpoint(tiny)
+    example = Example("you idiot", "en", toxic=1.0)
+    batch = featuriser.batch([(example, featuriser.window(example, random.Random(0)))])
+    supervised_loss(network(batch.ids, batch.mask), batch).backward()
+    taught = [name for name, weight in network.named_parameters() if "_head.weight" in name and weight.grad.any()]
+    assert taught == ["class_head.weight"]
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(tiny, tmp_path, monkeypatch):
+    def trainer(name, epochs=3):
+        return Trainer(tiny, [Source("rows", "ours", ROWS)], Schedule(epochs, 4, 1e-3), tmp_path / name)
+
+    whole = trainer("whole.pt").run()
+    interrupted, save = trainer("parts.pt"), Trainer._save
+
+    def save_and_stop(self, step):
+        save(self, step)
+        if step == 2:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Trainer, "_save", save_and_stop)
+    with pytest.raises(KeyboardInterrupt):
+        interrupted.run(save_every_seconds=0)
+    with pytest.raises(SetupError, match="other data or settings"):
+        trainer("parts.pt", epochs=4).run()
+    torch.testing.assert_close(trainer("parts.pt").run().state_dict(), whole.state_dict())
+
+
+@given(
+    st.integers(0, 2**32 - 1),
+    st.sampled_from([("<user> said 2, ", "moron", "."), ("저 ", "병신", "아"), ("你是", "蠢货", "吗")]),
+)
+def test_augmenting_keeps_the_span_on_its_word(seed, parts):
+    chance, (before, word, _) = random.Random(seed), parts
+    span = MarkedSpan(len(before), len(before + word), "soft")
+    example = replace(labelled("".join(parts), "en", "offensive"), spans=(span,))
+    changed = augmented(in_context(example, ["Fine, thanks."], chance), chance)
+    marked = changed.text[changed.spans[0].start : changed.spans[0].end]
+    assert set(marked) & set(word) or word in ("병신", "蠢货")
+    assert 0 < len(marked) <= len(word) + 6
+    assert before.strip()[-1] not in marked
+
+
+def test_a_platform_fine_tunes_the_bundled_model_and_serves_it(tmp_path, checkpoint):
+    things = ["post", "review", "idea", "plan", "reply", "patch", "song", "video"]
+    rows = [
+        {"text": f"blorvik wrote this {t}", "label": "offensive", "spans": [{"start": 0, "end": 7}]} for t in things
+    ]
+    rows += [
+        {"text": f"{name} wrote this {t}", "label": "normal"}
+        for name, t in zip(["maria", "tom"] * 4, things, strict=True)
+    ]
+    (tmp_path / "rows.jsonl").write_text("\r\n".join(map(json.dumps, rows)), encoding="utf-8-sig")
+    command = ["train", str(tmp_path / "rows.jsonl"), "--output", str(tmp_path / "model"), "--epochs", "12"]
+    assert main([*command, "--learning-rate", "5e-5"]) == 0
+    assert Checkpoint.load(tmp_path / "model").config.trained_on.keys() == {*checkpoint.config.trained_on, "rows.jsonl"}
+    with aegis_server(model=tmp_path / "model") as server, Api(server.url) as api:
+        assert [span["text"] for span in api.detect("blorvik wrote this essay")["spans"]] == ["blorvik"]
+        assert api.detect("maria wrote this essay")["toxic"] is False
+    assert main(command) == 2
+
+
+def test_quantising_a_loaded_checkpoint_loses_nothing(tiny):
+    again = Network.from_checkpoint(tiny).to_checkpoint(tiny.config, tiny.tokenizer_json)
+    for name, tensor in tiny.tensors.items():
+        np.testing.assert_allclose(again.tensors[name], tensor, rtol=1e-5)
