@@ -13,15 +13,15 @@ from shared.taxonomy import LANGUAGES
 
 
 def build_moderator(settings: Settings) -> Moderator:
-    generator = _generator(settings)
-    return Moderator(settings, _detector(settings), generator, open_cache(settings))
+    generator = build_generator(settings)
+    return Moderator(settings, build_detector(settings), generator, open_cache(settings))
 
 
 def gateway_app(settings: Settings) -> FastAPI:
     return create_app(build_moderator(settings), settings.api_keys)
 
 
-def _detector(settings: Settings) -> Detector:
+def build_detector(settings: Settings) -> Detector:
     if settings.detector_url:
         return RemoteDetector(settings.detector_url, settings.service_key)
     # A gateway alone has no use for the model's libraries, or for the memory that they take.
@@ -30,7 +30,7 @@ def _detector(settings: Settings) -> Detector:
     return DetectorService(settings)
 
 
-def _generator(settings: Settings) -> Generator | None:
+def build_generator(settings: Settings) -> Generator | None:
     if settings.generator_url:
         return RemoteGenerator(settings.generator_url, settings.service_key)
     return GeneratorService(settings) if any(settings.llm_for(language)[0] for language in LANGUAGES) else None

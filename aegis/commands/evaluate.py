@@ -9,43 +9,94 @@ from pathlib import Path
 from aegis.commands.flags import Commands, add_settings, settings_from
 from shared.errors import SetupError
 
+_SYSTEMS = (
+    "edit", "unguided", "guided", "reflect", "cascade", "copy", "delete", "people", "unrelated", "refusal", "mangled",
+)  # fmt: skip
+
+Tables = dict[str, dict[str, float]]
+
 
 def register(commands: Commands) -> None:
-    parser = commands.add_parser("evaluate", help="measure the detector on public sets")
+    parser = commands.add_parser("evaluate", help="measure the detector or the rewrites on public sets")
+    parser.add_argument("subject", nargs="?", choices=("detector", "rewrites"), default="detector")
     parser.add_argument("--data", type=Path, required=True, help="the folder of public sets")
     parser.add_argument("--sets", nargs="+", metavar="SET", help="by default, every set that is in the folder")
     parser.add_argument("--split", choices=("test", "dev"), default="test", help="tune on dev alone (test)")
     parser.add_argument("--json", action="store_true", help="print JSON, not a table")
+    rewrites = parser.add_argument_group("rewrites")
+    rewrites.add_argument("--output", type=Path, help="a folder for the rewrites and plots; the same command resumes")
+    rewrites.add_argument("--limit", type=int, help="a seeded sample of so many comments from each set")
+    rewrites.add_argument("--systems", nargs="+", choices=_SYSTEMS, help="strategies and baselines")
+    rewrites.add_argument(
+        "--generator", nargs=2, action="append", default=[], metavar=("URL", "MODEL"), help="repeat to compare LLMs"
+    )
+    rewrites.add_argument(
+        "--outputs",
+        nargs="+",
+        type=Path,
+        default=[],
+        metavar="FILE",
+        help="another system's JSON Lines of text and rewrite",
+    )
+    rewrites.add_argument(
+        "--measures",
+        nargs="+",
+        choices=("bertscore", "perplexity", "profanity"),
+        default=[],
+        help="from outside models",
+    )
+    rewrites.add_argument(
+        "--judge", nargs=2, metavar=("URL", "MODEL"), help="an LLM that rates each rewrite from 1 to 5"
+    )
+    rewrites.add_argument("--perspective-url", help="a Perspective-style comments:analyze URL, with any key")
     add_settings(parser)
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> None:
-    figures = asyncio.run(_figures(options))
+    tables = asyncio.run(_rewrites(options) if options.subject == "rewrites" else _detector(options))
     if options.json:
-        print(json.dumps(figures, indent=1))
+        print(json.dumps(tables, indent=1))
         return
-    for title, measured in figures.items():
-        print(title, *(f"  {value:6.3f}  {name}" for name, value in measured.items()), sep="\n")
+    for title, measured in tables.items():
+        print(title, *(f"  {value:7.3f}  {name}" for name, value in measured.items()), sep="\n")
 
 
-async def _figures(options: argparse.Namespace) -> dict[str, dict[str, float]]:
+def _chosen_sets(options: argparse.Namespace, known: list[str]) -> list[str]:
+    from detector_service.data.catalogue import PUBLIC_SETS
+
+    names = options.sets or [name for name in known if PUBLIC_SETS[name].is_in(options.data)]
+    if unknown := set(names) - set(known):
+        raise SetupError(f"There is no such report for {', '.join(sorted(unknown))}. Choose from {', '.join(known)}.")
+    if not names:
+        raise SetupError(f"{options.data} holds no public set. It should have folders such as open/en/hatexplain.")
+    return names
+
+
+async def _detector(options: argparse.Namespace) -> Tables:
     from aegis.evaluation.detection import measure_set
     from aegis.evaluation.reports import REPORTS
     from aegis.wiring import build_moderator
     from detector_service.data.catalogue import PUBLIC_SETS
 
-    names = options.sets or [name for name in REPORTS if PUBLIC_SETS[name].is_in(options.data)]
-    if unknown := set(names) - set(REPORTS):
-        raise SetupError(f"There is no report for {', '.join(sorted(unknown))}. Choose from {', '.join(REPORTS)}.")
-    if not names:
-        raise SetupError(f"{options.data} holds no public set. It should have folders such as open/en/hatexplain.")
-    figures = {}
+    names, tables = _chosen_sets(options, list(REPORTS)), {}
     async with aclosing(build_moderator(settings_from(options, cache_ttl=0))) as moderator:
         for name in names:
             if examples := PUBLIC_SETS[name].read(options.data)[options.split]:
-                title = f"{name}, {options.split}, {len(examples):,} rows"
-                figures[title] = await measure_set(moderator, name, examples)
+                tables[f"{name}, {options.split}, {len(examples):,} rows"] = await measure_set(
+                    moderator, name, examples
+                )
             elif options.sets:
                 raise SetupError(f"{name} has no {options.split} split.")
-    return figures
+    return tables
+
+
+async def _rewrites(options: argparse.Namespace) -> Tables:
+    if options.limit is not None and options.limit < 1:
+        raise SetupError("--limit must be above 0.")
+    try:
+        from aegis.commands.evaluate_rewrites import figures
+        from aegis.evaluation.rewrites.pairs import READERS
+    except ImportError as error:
+        raise SetupError(f"This needs {error.name}: install the package with its `evaluate` extra.") from error
+    return await figures(options, _chosen_sets(options, list(READERS)))

@@ -1,0 +1,1 @@
+"""Measuring rewrites: ours under each strategy, beside baselines and other systems."""
