@@ -22,15 +22,15 @@ _WRAPPERS = (
 
 
 def cleaned(reply: str, original: str) -> str:
-    """A wrapper stays if the original has it too."""
+    """A colon or a pair of marks is a wrapper only if the reply has more of them than the original."""
     text = (reply if "</think>" in original else _REASONING.sub("", reply)).strip()
-    if not _PREAMBLE.match(original):
+    if _colons(text) > _colons(original):
         text = _PREAMBLE.sub("", text)
     for opening, closing in _WRAPPERS:
-        inner = text[len(opening) : -len(closing)]
-        wrapped = (
-            text.startswith(opening) and text.endswith(closing) and inner.count(closing) <= original.count(closing)
-        )
-        if wrapped and not original.startswith(opening):
-            text = inner.strip()
+        if text.startswith(opening) and text.endswith(closing) and text.count(opening) > original.count(opening):
+            text = text.removeprefix(opening).removesuffix(closing).strip()
     return text
+
+
+def _colons(text: str) -> int:
+    return text.count(":") + text.count("：")

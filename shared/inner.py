@@ -35,6 +35,8 @@ class Passage(BaseModel):
     text: str
     spans: list[Span]
     language: Language
+    rejected: list[str] = []
+    """Rewrites that the editor is not to offer again."""
 
 
 class Suggestions(BaseModel):

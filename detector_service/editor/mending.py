@@ -9,7 +9,12 @@ from shared.edits import Edit
 _PAUSES = ",;:，、；："
 _STOPS = ".!?。！？…"
 _PAIRS = (("**", "**"), ("__", "__"), ("~~", "~~"), ("*", "*"), ("_", "_"), ('"', '"'), ("“", "”"), ("(", ")"))
-_ARTICLE = regex.compile(r"(?ri)\b(an?) +\Z")
+# The dots of `.NET` and `./run`, and the colon of `:(`, belong to what follows.
+_CLOSING_MARKS = regex.compile(rf" *+[{_PAUSES}{_STOPS}]++(?=[\s\p{{Han}}\p{{Hangul}}\"”)*_]|\Z)|[,，。！？、]++")
+_OPENER = regex.compile(r"(?r)(?:[(\[“]|(?<!\S)[*_~\"']{1,3})\Z")
+_CLOSER = regex.compile(r"[)\]”]|[*_~\"']{1,3}+(?!\w)")
+# A capital A inside a sentence is a name, as in `plan A`, unless all is in capitals.
+_ARTICLE = regex.compile(r"(?r)\b(an?|(?<![a-z,] +)A[nN]?) +\Z")
 _VOWEL_SOUND = regex.compile(r"(?i)(?:un(?!i[^nm])|u(?![bcfhjkrst][aeiou]|ni|kr)|(?!eu|one\b)[aeio]|hono|hones|hour)")
 _ANIMAL_MEASURE = regex.compile(r"(?r)(?<=[这那一两几])[头条只坨]\Z")
 
@@ -40,7 +45,7 @@ def splice(text: str, edits: Iterable[Edit]) -> str:
             after = (replacement.upper() if shouting else replacement) + after
         else:
             before, after = _close_gap(before, after)
-        if opens_sentence and not regex.match(r"\S*[./@]\w", after):  # A link keeps its case.
+        if opens_sentence and not regex.match(r"\S*[./@]\w|\w+\p{Lu}", after):  # Links and `iPhone` keep their case.
             after = after[:1].upper() + after[1:]
         before = agree_article(before, after)
         text, limit = before + after, len(before)
@@ -78,11 +83,12 @@ def _close_gap(before: str, after: str) -> tuple[str, str]:
     if not before[-1:].isalnum() and (particle := _STRANDED_PARTICLE.match(after)):
         after = after[particle.end() :]
     left, right = before.rstrip(" "), after.lstrip(" ")
+    marks = _CLOSING_MARKS.match(after)
     if not left or left[-1] in f"{_STOPS}\n":
-        rest = regex.sub(rf"\A[{_PAUSES}{_STOPS} ]+(?!\d)", "", after)
+        rest = after[marks.end() if marks else 0 :].lstrip(" ")
         return (before, rest) if rest else (left, "")
-    if not right or right[0] in f"{_PAUSES}{_STOPS}\n":
+    if _OPENER.search(before):
+        return before, after.removeprefix(",").lstrip(" ")
+    if not right or marks or _CLOSER.match(after):
         return left.rstrip(_PAUSES), right
-    if right[0] in ")”" or left[-1] in "(“":
-        return left, right
     return (before, right) if left != before else (left, after)

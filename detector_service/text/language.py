@@ -11,8 +11,12 @@ _NOT_PROSE = regex.compile(r"https?://\S+|www\.\S+|[@#]\w+|`[^`]*`|[^\p{L}\p{M}'
 _INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")
 _REPEATS = regex.compile(r"(.)\1{2,}")
 _OUR_CJK = regex.compile(r"[\p{Han}\p{Hangul}]")
-_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
-_OTHER_SCRIPT_WORD = regex.compile(r"(?V1)(?:[\p{L}--[\p{Latin}\p{Han}\p{Hangul}\p{Common}]]\p{M}*){2,}")
+# One kana alone may be an arm or a face in a kaomoji. Katakana alone spell names.
+_KANA = regex.compile(r"\p{Hiragana}(?=[\p{Hiragana}\p{Katakana}\p{Han}])|(?<=[\p{Hiragana}\p{Han}])\p{Hiragana}")
+_KATAKANA_WORD = regex.compile(r"[\p{Katakana}ー]{2,}")
+_OTHER_SCRIPT_WORD = regex.compile(
+    r"(?V1)(?:[\p{L}--[\p{Latin}\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}\p{Common}]]\p{M}*){2,}"
+)
 _LATIN = regex.compile(r"\p{Latin}")
 _MIN_LATIN_LETTERS = 8
 _MAX_OUR_SHARE = 0.1
@@ -29,12 +33,18 @@ def other_language(text: str) -> str | None:
     if not prose.isascii():
         cjk = len(_OUR_CJK.findall(prose))
         kana = len(_KANA.findall(prose))
+        if kana or not latin:
+            kana += sum(map(len, _KATAKANA_WORD.findall(prose)))
         # Chinese and Korean writers borrow the odd kana, while Japanese cannot do without them.
         if kana >= 2 and kana > 0.2 * (cjk + latin / 2):
             return "ja"
         other_script = _OTHER_SCRIPT_WORD.findall(prose)
-        if sum(map(len, other_script)) > (latin + 2 * cjk) / 2:
-            return next(code for code in _guesses(" ".join(other_script), 10) if code not in _OURS)
+        foreign_letters = sum(map(len, other_script))
+        # One such word beside ours is a name.
+        if foreign_letters > max(2, (latin + 2 * cjk) / 2) and (
+            len(other_script) > 1 or foreign_letters > 3 * (latin + cjk)
+        ):
+            return next((code for code in _guesses(" ".join(other_script), 10) if code not in _OURS), "und")
         if 3 * cjk > latin:
             return None
     return _other_latin_language(prose) if latin >= _MIN_LATIN_LETTERS else None

@@ -19,7 +19,7 @@ from shared.taxonomy import LANGUAGES
 
 _CONTEXT_CHARACTERS = 160
 _PASSAGES_AT_ONCE = 8
-_MASKING_PASSES = 3
+_MASKING_PASSES = 4
 
 
 class _WithheldError(Exception):
@@ -83,8 +83,8 @@ class CommentRewriter:
         for (start, end, passage), suggested in zip(division.passages, suggestions, strict=True):
             before, after = text[max(0, start - _CONTEXT_CHARACTERS) : start], text[end : end + _CONTEXT_CHARACTERS]
             self._drafts.append(Drafts(passage, before.strip(), after.strip()))
-            for critique in suggested.candidates:
-                self._drafts[-1].add(critique, "editor")
+            self._drafts[-1].add_suggestions(suggested)
+        await self._ask_editor_again()
         await self._ask_llm()
         edits = []
         for (start, end, passage), drafts in zip(division.passages, self._drafts, strict=True):
@@ -96,13 +96,23 @@ class CommentRewriter:
 
     async def _suggestions(self, passages: list[Passage]) -> list[Suggestions]:
         """The editor goes first whatever the strategy, so that its answer is at hand if the LLM fails."""
+        done: list[Suggestions] = []
         try:
             async with asyncio.timeout_at(self._plan.deadline and self._in_time_to_check(self._plan.deadline)):
-                with STAGE_SECONDS.labels("edit").time():
-                    return await self._detector.edit(passages) if passages else []
+                while waiting := passages[len(done) : len(done) + _PASSAGES_AT_ONCE]:
+                    with STAGE_SECONDS.labels("edit").time():
+                        done += await self._detector.edit(waiting)
         except TimeoutError:
             self._out_of_time = True
-            return [Suggestions(candidates=[], rewritable=0.0) for _ in passages]
+        # Unjudged, an attack on a group counts as beyond rewording.
+        return done + [Suggestions(candidates=[], rewritable=0.0) for _ in passages[len(done) :]]
+
+    async def _ask_editor_again(self) -> None:
+        """It stops at the first candidate that its own scores like, and the critic checks more than those."""
+        failed = [drafts for drafts in self._drafts if drafts.tried and not drafts.best]
+        passages = [d.passage.model_copy(update={"rejected": [t.critique.text for t in d.tried]}) for d in failed]
+        for drafts, suggested in zip(failed, await self._suggestions(passages), strict=True):
+            drafts.add_suggestions(suggested)
 
     async def _ask_llm(self) -> None:
         wanted = [drafts for drafts in self._drafts if self._plan.strategy != "cascade" or not drafts.best]
@@ -113,7 +123,7 @@ class CommentRewriter:
 
     async def _checked(self, text: str) -> tuple[str, Detection]:
         """The whole text must pass as it will be published. What is found only now is masked."""
-        for passes_left in reversed(range(_MASKING_PASSES + 1)):
+        for _ in range(_MASKING_PASSES + 1):
             verdict = self._known_verdict(text) or await self._detect(text)
             if not has_substance(text):
                 raise _WithheldError("only_abuse")
@@ -121,15 +131,17 @@ class CommentRewriter:
                 return text, verdict
             if verdict.toxic is None:
                 raise _WithheldError("unsupported_language")
+            # What is left of a quotation may be why the reply looks toxic, so it goes before any of the reply.
+            if self._redacted and (unquoted := structure.with_quotations_masked(text)) != text:
+                text = unquoted
+                continue
             division = divide(text, verdict.spans)
             if reason := worst(harm_in_the_meaning(placed.passage, 0.0) for placed in division.passages):
                 raise _WithheldError(reason)
             ranges = [
                 (at + span.start, at + span.end) for at, _, passage in division.passages for span in passage.spans
             ]
-            previous, text, self._redacted = text, masked(division.text, ranges), True
-            if passes_left == 1 or text == previous:
-                text = structure.with_quotations_masked(text)
+            text, self._redacted = masked(division.text, ranges), True
         raise _WithheldError("still_toxic")
 
     def _known_verdict(self, text: str) -> Detection | None:

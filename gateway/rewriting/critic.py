@@ -29,7 +29,7 @@ _CHATTER = regex.compile(
 )
 _LINK_LABEL = regex.compile(r"\[[^\[\]]*+\]\(")
 _LINE_BREAK = regex.compile(r"[\r\n\u2028\u2029]")
-_EMPTIED_EMPHASIS = regex.compile(r"(\*\*?|__|~~) \1")
+_EMPTIED_EMPHASIS = regex.compile(r"(\*\*?|__?|~~) \1")
 _FREE_NUMBER = regex.compile(
     r"(?<![\p{L}\p{N}*@$!])\d+(?:[.,:/]\d+)*+(?![\p{Latin}\p{N}*@$놈년])|(?<=\p{Han})\d+(?=\p{Han})"
 )
@@ -75,6 +75,6 @@ def _changes_script(passage: Passage, text: str) -> bool:
 
 def _adds_structure(original: str, text: str) -> bool:
     def opening(line: str) -> object:
-        return line.startswith(">"), (mark := LINE_MARK.match(line)) and mark[0]
+        return (mark := LINE_MARK.match(line)) and mark[0]
 
     return len(_LINE_BREAK.findall(text)) > len(_LINE_BREAK.findall(original)) or opening(text) != opening(original)

@@ -13,7 +13,7 @@ from gateway.rewriting.plan import Plan
 from gateway.wire import Fault, RewriterName, TraceEntry
 from shared.encoding import to_json
 from shared.errors import GeneratorUnavailableError
-from shared.inner import Candidates, Critique, GenerateRequest, Message, Passage
+from shared.inner import Candidates, Critique, GenerateRequest, Message, Passage, Suggestions
 from shared.metrics import REJECTIONS, STAGE_SECONDS
 
 logger = logging.getLogger(__name__)
@@ -43,6 +43,10 @@ class Drafts:
             REJECTIONS.labels(rewriter, fault).inc()
         self.tried.append(draft)
         return draft
+
+    def add_suggestions(self, suggestions: Suggestions) -> None:
+        for critique in suggestions.candidates:
+            self.add(critique, "editor")
 
     @property
     def best(self) -> Draft | None:

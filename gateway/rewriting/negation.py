@@ -6,11 +6,11 @@ from gateway.rewriting.passages import rest_of
 from shared.inner import Passage
 
 _ENGLISH = regex.compile(
-    r"(?i)\b(?:no|not|never|nothing|nobody|none|noone|neither|nor|nowhere|cannot|without|hardly"
-    r"|(?:do|does|did|is|are|was|were|ca|wo|ai|has|have|had|could|would|should)nt)\b|n['’]t\b"
+    r"(?i)(?<![\w-])(?:no|not|never|nothing|nobody|none|noone|neither|nor|nowhere|cannot|without|hardly"
+    r"|(?:do|does|did|is|are|was|were|ca|wo|ai|has|have|had|could|would|should)nt)(?!\w|-[a-z]{2})|n['’]t\b"
 )
 _KOREAN_OR_CHINESE = regex.compile(
-    r"(?<![가-힣])안(?=\s|[되돼됨된됐될하해함한했할가와오보봐먹사써])"
+    r"(?<![가-힣])안(?![녕전내경에정쪽심과개방부색의은을이으건보타티철희성산양동주])"
     r"|못(?!생|된|난|지않)|않|(?<!어이|어처구니|어이가 )없|아[니닌님닙냐]|(?<=지 ?)[마말]"
     r"|(?<!要|差|对)不(?!过|错|少|仅|但|然|管|如)|没|沒|(?<![特区分级类告性差个识])[别別](?![人的])|[无無](?![语聊论])"
 )

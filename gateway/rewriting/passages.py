@@ -18,6 +18,7 @@ from shared.sentences import sentences
 _MAX_PASSAGE = 400
 _REACH = 100
 _PAUSE = regex.compile(r"[\s，、；]")
+_WORDLIKE = regex.compile(r"[\p{L}\p{N}\p{Extended_Pictographic}@$]")
 _SUBSTANCE = regex.compile(r"[\p{L}\p{N}\p{Extended_Pictographic}]")
 
 
@@ -81,7 +82,6 @@ def _sentence_bodies(text: str, literals: list[Range]) -> list[Range]:
         if bodies and (literal := _holding(literals, start)) and literal[0] < start:  # A full stop in inline code.
             bodies[-1] = bodies[-1][0], end
             continue
-        start = end - len(text[start:end].lstrip("> "))
         mark = structure.LINE_MARK.match(text, start, end)
         bodies.append((mark.end() if mark else start, end))
     return bodies
@@ -97,7 +97,7 @@ def _trimmed(text: str, span: Span, start: int, end: int, bodies: list[Range]) -
             body = body.removesuffix(mark)
         elif body.startswith(mark) and text.startswith(mark, end):
             body = body.removeprefix(mark)
-    if not has_substance(body) or not _holding(bodies, start + stretch.index(body)):
+    if not _WORDLIKE.search(body) or not _holding(bodies, start + stretch.index(body)):
         return None
     start += stretch.index(body)
     return span.model_copy(update={"start": start, "end": start + len(body), "text": body})
@@ -106,15 +106,22 @@ def _trimmed(text: str, span: Span, start: int, end: int, bodies: list[Range]) -
 def _passages(text: str, spans: list[Span]) -> Iterator[Placed]:
     literals = structure.literals(text)
     bodies = _sentence_bodies(text, literals)
-    stretches = []
+    groups: list[tuple[int, int, list[Span]]] = []
     for span in spans:
         start, end = _about(text, span, _holding(bodies, span.start) or (span.start, span.end))
         # A cut through a long sentence may have fallen inside a link.
         start, end = (_holding(literals, start) or (start, end))[0], (_holding(literals, end - 1) or (start, end))[1]
-        stretches.append((start, end))
-    starts = [span.start for span in spans]
-    for start, end in merge_ranges(stretches):
-        own = [_moved(span, -start) for span in spans[bisect_left(starts, start) : bisect_left(starts, end)]]
+        members = [span]
+        if groups and start < groups[-1][1]:
+            first, last, earlier = groups.pop()
+            if span.end - first <= _MAX_PASSAGE:
+                start, end, members = first, max(end, last), [*earlier, span]
+            else:
+                start = span.start
+                groups.append((first, first + len(text[first : min(last, start)].rstrip()), earlier))
+        groups.append((start, end, members))
+    for start, end, members in groups:
+        own = [_moved(span, -start) for span in members]
         language = script_language(_without(text[start:end], own), default=script_language(text[start:end]))
         yield Placed(start, end, Passage(text=text[start:end], spans=own, language=language))
 

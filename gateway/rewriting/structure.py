@@ -15,21 +15,23 @@ _LITERAL = regex.compile(
         (
             r"(?<!`)(?P<ticks>`{1,2}+)(?!`)(?:[^`\n]++|(?!(?P=ticks))`){1,50}+(?P=ticks)",
             rf"(?i:https?://|\bwww\.){_LINK_BODY}",
+            r"<code>[^<\n]*+</code>",
             r"(?<=\]\()[^\s()]++(?=\))",
             r"(?<![A-Za-z0-9_.+-])[A-Za-z0-9_.+-]++@[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)++",
-            rf"(?<![A-Za-z0-9_.@-])(?:[A-Za-z0-9-]++\.){{1,5}}(?:com|org|net|io|dev|gov|edu|kr|cn)\b(?:/{_LINK_BODY})?",
+            rf"(?<![A-Za-z0-9_.@-])(?:[A-Za-z0-9-]++\.){{1,5}}"
+            rf"(?:[a-z]{{2,}}+/{_LINK_BODY}|(?:com|org|net|io|dev|gov|edu|uk|kr|cn)(?![A-Za-z]))",
             # `@ss` and `@$$hole` are disguises.
-            rf"(?<![A-Za-z0-9_@*$#])@(?!(?i:ss(?:holes?|es)?)\b)(?:[A-Za-z0-9_]++(?:[.-][A-Za-z0-9_]++)*+|[{_CJK}]{{1,12}}+(?=[\s:：]|$))",
+            rf"(?<![A-Za-z0-9_@*$#])@(?!(?i:ss(?:holes?|es)?)\b)(?:[A-Za-z0-9_]++(?:[.-][A-Za-z0-9_]++)*+|[{_CJK}]{{1,12}}+(?![{_CJK}]))",
         )
     )
 )
-_FENCED = regex.compile(r"(?ms)^ {0,3}(?P<fence>```|~~~)[^`\n]*+\n.*?(?:^ {0,3}(?P=fence)|\Z)|```[^`]++```")
-_INDENTED = regex.compile(r"(?m)(?<=\A|\n\r?\n)(?:(?: {4}|\t)(?![ \t]*(?:[-*+]|\d+[.)]) )[^\n]*+\n?)++")
-_QUOTED_LINE = regex.compile(r"(?m)^ {0,3}>(?![_.]<|:[(-])[^\r\n]*+")
-_NUMBER = regex.compile(r"\d++(?:[.,:/]\d++)*+")
-_MARKUP = regex.compile(r"\*++|__|~~|\]\(|(?<!\S)\||</?[a-z]++>")
-LINE_MARK = regex.compile(r"(?:(?:[-*+]|\#{1,6}|\d{1,3}[.)]|\[[ xX]\]) ++)*+")
-"""What opens a list item or a heading."""
+_FENCED = regex.compile(r"(?ms)^ *+(?P<fence>`{3,}+|~{3,}+)[^`\n]*+\n.*?(?:^ *+(?P=fence)|\Z)|```[^`]++```")
+_INDENTED = regex.compile(r"(?m)(?<=\A|\A\r?\n|\n\r?\n)(?:(?: {4}|\t)(?![ \t]*(?:[-*+]|\d+[.)]) )[^\n]*+\n?)++")
+_QUOTED_LINE = regex.compile(r"(?m)^ *+(?:(?:[-*+]|\d{1,3}[.)]) ++)?\K>(?![_.]<|:[(-])[^\r\n]*+")
+_NUMBER = regex.compile(r"(?:(?<!\w)[-+.]|\p{Sc})?\d++(?:[.,:/]\d++)*+%?")
+_MARKUP = regex.compile(r"\*++|__|~~|(?<!\w)_(?=\w)|(?<=\w)_(?!\w)|\][(\[]|\[\]|(?<!\S)\||<[/!]?[A-Za-z][^<>]*+>?")
+LINE_MARK = regex.compile(r"(?:(?:[-*+]|\#{1,6}|\d{1,3}[.)]|\[[ xX]\]) ++|> *+)*+")
+"""What opens a list item, a heading or a quotation."""
 
 
 def quotations(text: str) -> list[Range]:
@@ -37,8 +39,8 @@ def quotations(text: str) -> list[Range]:
 
 
 def with_quotations_masked(text: str) -> str:
-    """The last resort for a reply that fails only for what it quotes."""
-    return _QUOTED_LINE.sub(lambda line: regex.sub(r"[^>\s].*", MASK, line[0]), text)
+    """Mask all of each quoted line that masking a part of has not mended."""
+    return _QUOTED_LINE.sub(lambda line: regex.sub(r"[^>\s].*", MASK, line[0]) if MASK in line[0] else line[0], text)
 
 
 def code_blocks(text: str) -> list[Range]:

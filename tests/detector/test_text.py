@@ -89,7 +89,19 @@ def test_sentences_hold_all_but_the_space_between_them(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["lol ok", "gg wp", "thx bro u da best", "ㅋㅋㅋ", "我の天", "The café's crème brûlée is great"]
+    "text",
+    [
+        "lol ok",
+        "gg wp",
+        "thx bro u da best",
+        "ㅋㅋㅋ",
+        "我の天",
+        "好耶ヽ(✿ﾟ▽ﾟ)ノ",
+        "Thanks (づ｡◕‿‿◕｡)づ",
+        "I love ポケモン",
+        "Thanks, Дмитрий!",
+        "The café's crème brûlée is great",
+    ],
 )
 def test_short_and_mixed_text_is_ours(text):
     assert other_language(text) is None

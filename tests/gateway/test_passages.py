@@ -40,6 +40,10 @@ def test_a_passage_is_the_toxic_sentence_without_its_markdown(text, passage):
         "www.a.com/idiot",
         "[a](/idiot)",
         "@idiot hi",
+        "bit.ly/idiot",
+        "- > you idiot",
+        "````\n```\nidiot\n```\n````",
+        "<code>idiot = 1</code>",
     ],
 )
 def test_abuse_that_may_not_be_reworded_is_masked(text):
@@ -57,6 +61,14 @@ def test_an_endless_sentence_gives_a_short_passage():
     text = "and so on " * 200 + "idiot" + " and so on" * 200
     [placed] = divide(text, [span_on(text, "idiot")]).passages
     assert len(placed.passage.text) <= 210
+
+
+@pytest.mark.parametrize("piece", ["这个idiot太慢了。", "this idiot is slow and "])
+def test_passages_stay_short_however_dense_the_abuse(piece):
+    starts = range(piece.index("idiot"), 200 * len(piece), len(piece))
+    passages = divide(piece * 200, [span_at(piece * 200, start, start + 5) for start in starts]).passages
+    assert max(len(placed.passage.text) for placed in passages) <= 500
+    assert sum(len(placed.passage.spans) for placed in passages) == 200
 
 
 PIECES = [

@@ -12,7 +12,6 @@ from generator_service.cleanup import cleaned
         ("```\nIt is late.\n```", "It is late."),
         ("수정된 문장: 늦었네요", "늦었네요"),
         ("改写后：太晚了", "太晚了"),
-        ('"Late" is not "never"', '"Late" is not "never"'),
         ("My point: it is late.", "My point: it is late."),
     ],
 )
@@ -20,6 +19,8 @@ def test_wrappers_are_taken_off(reply, expected):
     assert cleaned(reply, "It is damn late.") == expected
 
 
-@pytest.mark.parametrize("text", ['"It is late."', "Here is my version: it is late.", "Version 2: it is late."])
+@pytest.mark.parametrize(
+    "text", ['"It is late."', "Here is my version: it is late.", "Version 2: it is late.", '"Late" is "late"']
+)
 def test_the_originals_own_wrapper_stays(text):
-    assert cleaned(text, text.replace("late", "damn late")) == text
+    assert cleaned(text, f"Damn, {text}") == text
