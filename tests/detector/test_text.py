@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 import regex
 from hypothesis import given
@@ -105,6 +107,15 @@ def test_sentences_hold_all_but_the_space_between_them(text):
 )
 def test_short_and_mixed_text_is_ours(text):
     assert other_language(text) is None
+
+
+def test_everyday_comments_in_other_languages_are_recognised():
+    rows = [
+        line.split("\t") for line in Path(__file__).with_name("other_languages.tsv").read_text("utf-8").splitlines()
+    ]
+    missed = [text for _, text in rows if not other_language(text)]
+    assert len(missed) <= 1, missed
+    assert sum(other_language(text) == language for language, text in rows) >= 0.9 * len(rows)
 
 
 @given(TEXTS)
