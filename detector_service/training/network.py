@@ -22,7 +22,6 @@ class Logits(NamedTuple):
     categories: torch.Tensor  # (rows, tokens, categories)
     edited: torch.Tensor  # (rows, tokens)
     phrases: torch.Tensor  # (rows, tokens, phrases)
-    layers: tuple[torch.Tensor, ...]  # (rows, tokens, hidden) each, the embeddings first
 
 
 class Network(nn.Module):
@@ -50,8 +49,7 @@ class Network(nn.Module):
         return Checkpoint.quantised(config, tokenizer_json, weights)
 
     def forward(self, ids: torch.Tensor, mask: torch.Tensor) -> Logits:
-        layers = self.encoder(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states
-        states = layers[-1]
+        states = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
         present = mask[..., None]
         # The mean carries the drift of a comment, and the maximum one bad word among many.
         mean = (states * present).sum(dim=1) / present.sum(dim=1)
@@ -64,5 +62,4 @@ class Network(nn.Module):
             self.category_head(states).float(),
             self.edit_head(states)[..., 0].float(),
             self.phrase_head(states).float(),
-            layers,
         )

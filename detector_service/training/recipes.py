@@ -68,16 +68,10 @@ def rebuild(data: Path, labels: Path, names: Sequence[str] | None, schedule: Sch
     return train(bundled_base(sources), sources, schedule, output)
 
 
-def trained(
-    base: Checkpoint,
-    sources: Sequence[Source],
-    schedule: Schedule,
-    progress_file: Path,
-    teacher: Checkpoint | None = None,
-) -> Checkpoint:
+def trained(base: Checkpoint, sources: Sequence[Source], schedule: Schedule, progress_file: Path) -> Checkpoint:
     # On a CPU the loader would only take cores from the arithmetic.
     loader_processes = min(3, os.cpu_count() or 0) if torch.cuda.is_available() else 0
-    network = Trainer(base, sources, schedule, progress_file, teacher).run(loader_processes)
+    network = Trainer(base, sources, schedule, progress_file).run(loader_processes)
     tagged = [example for source in sources for example in source.train if example.spans]
     if len(tagged) >= _MIN_ROWS_FOR_TRANSITIONS:
         fit_transitions(network, Featuriser(base), tagged)

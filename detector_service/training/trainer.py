@@ -14,10 +14,9 @@ from tqdm import tqdm
 from detector_service.model.checkpoint import Checkpoint
 from detector_service.training.batches import Batches
 from detector_service.training.corpus import Source
-from detector_service.training.distillation import frozen, imitation_loss
 from detector_service.training.features import Batch, Featuriser
 from detector_service.training.losses import supervised_loss
-from detector_service.training.network import Logits, Network
+from detector_service.training.network import Network
 from shared.errors import SetupError
 
 _WARM_UP = 0.06
@@ -39,14 +38,7 @@ class Schedule:
 
 
 class Trainer:
-    def __init__(
-        self,
-        base: Checkpoint,
-        sources: Sequence[Source],
-        schedule: Schedule,
-        progress_file: Path,
-        teacher: Checkpoint | None = None,
-    ) -> None:
+    def __init__(self, base: Checkpoint, sources: Sequence[Source], schedule: Schedule, progress_file: Path) -> None:
         torch.manual_seed(schedule.seed)
         torch.set_flush_denormal(True)  # Denormal moments slow a CPU run severalfold.
         self._schedule = schedule
@@ -61,7 +53,6 @@ class Trainer:
         for module in self._network.modules():
             if isinstance(module, torch.nn.Dropout):
                 module.p = schedule.dropout
-        self._teacher = frozen(teacher, self._device) if teacher else None
         # The average looks back over about a tenth of the run.
         decay = max(0.0, 1 - 10 * _AVERAGE_EVERY / len(self._batches))
         self._average = AveragedModel(self._network, multi_avg_fn=get_ema_multi_avg_fn(decay))
@@ -109,14 +100,13 @@ class Trainer:
         return min(1.0, (step + 1) / (_WARM_UP * total), (total - step) / ((1 - _WARM_UP) * total))
 
     def _learn(self, batch: Batch) -> torch.Tensor:
-        lesson = self._forward(self._teacher, batch) if self._teacher else None
-        loss = self._backward(batch, lesson)
+        loss = self._backward(batch)
         if self._schedule.adversarial_step:
             table = self._network.get_parameter("encoder.embeddings.word_embeddings.weight")
             assert table.grad is not None
             push = self._schedule.adversarial_step * table.grad / table.grad.norm().clamp(min=1e-12)
             table.data += push
-            self._backward(batch, lesson)
+            self._backward(batch)
             table.data -= push
         torch.nn.utils.clip_grad_norm_(self._network.parameters(), 1.0)
         self._optimiser.step()
@@ -124,16 +114,10 @@ class Trainer:
         self._rates.step()
         return loss
 
-    def _forward(self, network: Network, batch: Batch) -> Logits:
+    def _backward(self, batch: Batch) -> torch.Tensor:
         with torch.autocast(self._device.type, torch.bfloat16, enabled=self._has_bfloat16):
-            logits: Logits = network(batch.ids, batch.mask)
-        return logits
-
-    def _backward(self, batch: Batch, lesson: Logits | None) -> torch.Tensor:
-        logits = self._forward(self._network, batch)
+            logits = self._network(batch.ids, batch.mask)
         loss = supervised_loss(logits, batch)
-        if lesson:
-            loss = loss + imitation_loss(logits, lesson, batch)
         loss.backward()
         return loss.detach()
 
