@@ -40,7 +40,7 @@ def splice(text: str, edits: Iterable[Edit]) -> str:
         before, removed, after = text[:start], text[start:end], text[end:]
         opens_sentence = removed[:1].isupper() and _at_sentence_start(before)
         if replacement:
-            after = agree_particle(replacement, after)
+            after = agree_particle(replacement, after.removeprefix("들") if replacement.endswith("들") else after)
             before = _ANIMAL_MEASURE.sub("个", before) if replacement.endswith(("人", "家伙")) else before
             after = (replacement.upper() if shouting else replacement) + after
         else:

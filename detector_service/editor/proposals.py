@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from itertools import product
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -18,11 +19,18 @@ from shared.edits import Edit
 from shared.scripts import script_language
 from shared.taxonomy import LANGUAGES, Language
 
+_NAMES = [
+    name
+    for line in Path(__file__).with_name("names.txt").read_text(encoding="utf-8").splitlines()
+    if not line.startswith("#")
+    for name in line.split()
+]
 _REACH = 3
 _MIN_EDIT_CHANCE = 0.15
 _EXTENTS = 3
 _PHRASES = 4
 _BEAM = 12
+_PHRASE_SHARPNESS = 0.5
 _LISTED_LOG_PRIOR = -2.0
 _DELETION_LOG_PRIOR = -4.0
 
@@ -46,8 +54,7 @@ class Proposer:
         self._heads = heads
         self._phrases = list(phrases)
         self._usable = {
-            language: np.array([not phrase or script_language(phrase) == language for phrase in phrases])
-            for language in LANGUAGES
+            language: np.array([_may_propose(phrase, language) for phrase in phrases]) for language in LANGUAGES
         }
 
     def rewrites(self, reading: Reading, spans: Sequence[Span], language: Language) -> dict[str, float]:
@@ -86,7 +93,6 @@ class Proposer:
     def _span_edits(
         self, text: str, read: ReadWindow, words: list[_Word], span: Span, language: Language
     ) -> Iterator[Proposal]:
-        # An English swear word in a Korean sentence gets a Korean replacement, or none.
         for extent_score, extent in sorted(_extents(text, words, span), reverse=True)[:_EXTENTS]:
             start, end = extent[0].start, extent[-1].end
             scores = self._heads.phrases(read.states.last, [token for word in extent for token in word.tokens])
@@ -96,9 +102,18 @@ class Proposer:
             if entry := lexicon(language).get(normalise(text[start:end]).text):
                 for rank, phrase in enumerate(entry.replacements):
                     choices[phrase] = float(np.logaddexp(choices.get(phrase, -np.inf), _LISTED_LOG_PRIOR - rank))
+            replacing = math.log1p(-min(math.exp(choices[""]), 0.999))
             for phrase, score in choices.items():
+                # Many phrases would do where one deletion stands against them all, so each has more than its share.
+                score = replacing + _PHRASE_SHARPNESS * min(0.0, score - replacing) if phrase else score
                 if phrase != text[start:end].lower() and math.isfinite(score):
                     yield Proposal(extent_score + score, (Edit(start, end, phrase),))
+
+
+def _may_propose(phrase: str, language: Language) -> bool:
+    """An English swear word in a Korean sentence gets a Korean replacement, or none."""
+    in_language = script_language(phrase, default=language) == language
+    return in_language and phrase == phrase.strip() and not any(name in phrase for name in _NAMES)
 
 
 def _extents(text: str, words: list[_Word], span: Span) -> Iterator[tuple[float, list[_Word]]]:

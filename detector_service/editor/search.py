@@ -8,7 +8,7 @@ from detector_service.reader import Reader
 from shared.inner import Critique, Passage, Suggestions
 
 _MAX_SCORED = 8
-_FLUENCY_WEIGHT = 2.0
+_FLUENCY_WEIGHT = 3.0
 _TOXICITY_WEIGHT = 2.0
 _GOOD_ENOUGH = 1.0
 _FLOOR = 1e-3

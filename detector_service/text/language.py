@@ -24,7 +24,7 @@ _MIN_LATIN_LETTERS = 8
 # A short text with one of these is English or mixed, whatever its letters suggest to the libraries.
 _ENGLISH_WORDS = {
     *("lol", "lmao", "lmfao", "omg", "btw", "tbh", "imo", "idk", "thx", "pls", "plz", "gg", "wanna", "gonna"),
-    *("the", "you", "your", "and", "this", "that", "what", "with", "have", "not"),
+    *("the", "you", "your", "and", "this", "that", "what", "with", "have", "not", "it", "im", "my"),
     *lexicon("en"),
 }
 _SHORT_WORDS = 6

@@ -23,8 +23,8 @@ from shared.errors import SetupError
 
 BUNDLED_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 BUNDLED_PIECES = 50_000
-BUNDLED_SCHEDULE = Schedule(epochs=5, batch_size=128, learning_rate=1.5e-4, adversarial_step=0.5)
-FINE_TUNING_SCHEDULE = Schedule(epochs=3, batch_size=16, learning_rate=2e-5)
+BUNDLED_SCHEDULE = Schedule(epochs=1, batch_size=48, learning_rate=1.2e-4, dropout=0.0)
+FINE_TUNING_SCHEDULE = Schedule(epochs=3, batch_size=16, learning_rate=5e-5)
 
 _MIN_ROWS_FOR_DEV = 1000
 _MIN_ROWS_FOR_TRANSITIONS = 200

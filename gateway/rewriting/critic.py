@@ -12,8 +12,8 @@ from shared.inner import Critique, Passage
 from shared.scripts import script_language
 from shared.taxonomy import Language
 
-MIN_FIDELITY: dict[Language, float] = {"en": 0.4, "ko": 0.4, "zh": 0.4}
-MIN_FLUENCY: dict[Language, float] = {"en": 0.3, "ko": 0.3, "zh": 0.3}
+MIN_FIDELITY: dict[Language, float] = {"en": 0.2, "ko": 0.2, "zh": 0.25}
+MIN_FLUENCY: dict[Language, float] = {"en": 0.6, "ko": 0.5, "zh": 0.55}
 """As a share of the original's, so that a rewrite is not blamed for the writer's own grammar."""
 
 _MAX_GROWTH = 1.3

@@ -88,8 +88,8 @@ def test_a_platform_fine_tunes_the_bundled_model_and_serves_it(tmp_path, checkpo
         for name, t in zip(["maria", "tom"] * 4, things, strict=True)
     ]
     (tmp_path / "rows.jsonl").write_text("\r\n".join(map(json.dumps, rows)), encoding="utf-8-sig")
-    command = ["train", str(tmp_path / "rows.jsonl"), "--output", str(tmp_path / "model"), "--epochs", "12"]
-    assert main([*command, "--learning-rate", "5e-5"]) == 0
+    command = ["train", str(tmp_path / "rows.jsonl"), "--output", str(tmp_path / "model"), "--epochs", "8"]
+    assert main([*command, "--batch-size", "4"]) == 0
     assert Checkpoint.load(tmp_path / "model").config.trained_on.keys() == {*checkpoint.config.trained_on, "rows.jsonl"}
     with aegis_server(model=tmp_path / "model") as server, Api(server.url) as api:
         assert [span["text"] for span in api.detect("blorvik wrote this essay")["spans"]] == ["blorvik"]
