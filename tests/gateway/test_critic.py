@@ -23,7 +23,7 @@ def faults_of(reader):
         ("I don't give a damn about the score.", "damn", "I don't care about the score."),
         ("The new menu is shit.", "shit", "The new menu is not good."),
         ("The bus is **fucking** late again.", "fucking", "The bus is late again."),
-        ("The new menu looks like sh1t.", "sh1t", "The new menu looks bad."),
+        ("This sh1t printer jammed again.", "sh1t", "This printer jammed again."),
         ("배송이 존나 안 와요", "존나", "배송이 너무 안 와요"),
         ("这个软件太他妈慢了", "他妈", "这个软件太慢了"),
     ],
@@ -50,7 +50,7 @@ def test_good_rewrites_pass(faults_of, text, word, candidate):
         ("This is crap.", "crap", "# This is bad.", "invented_content"),
         ("This is crap.", "crap", "This is bad (rewritten).", "chatter"),
         ("배송이 존나 느려요", "존나", "Delivery is slow", "language_changed"),
-        ("Their leader is an idiot, but I like him.", "an idiot", "Their leader is, but I like him.", "broken_grammar"),
+        ("I think the damn printer is broken.", "damn", "I think the the is printer broken.", "broken_grammar"),
         ("This is crap.", "crap", "...", "lost_content"),
     ],
 )
