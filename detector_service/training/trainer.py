@@ -32,8 +32,6 @@ class Schedule:
     weight_decay: float = 0.01
     dropout: float = 0.1
     """On a CPU, any at all takes half as long again."""
-    adversarial_step: float = 0.0
-    """Also learn from word embeddings pushed this far in the direction that hurts most. Doubles the time."""
     seed: int = 0
 
 
@@ -100,25 +98,14 @@ class Trainer:
         return min(1.0, (step + 1) / (_WARM_UP * total), (total - step) / ((1 - _WARM_UP) * total))
 
     def _learn(self, batch: Batch) -> torch.Tensor:
-        loss = self._backward(batch)
-        if self._schedule.adversarial_step:
-            table = self._network.get_parameter("encoder.embeddings.word_embeddings.weight")
-            assert table.grad is not None
-            push = self._schedule.adversarial_step * table.grad / table.grad.norm().clamp(min=1e-12)
-            table.data += push
-            self._backward(batch)
-            table.data -= push
-        torch.nn.utils.clip_grad_norm_(self._network.parameters(), 1.0)
-        self._optimiser.step()
-        self._optimiser.zero_grad()
-        self._rates.step()
-        return loss
-
-    def _backward(self, batch: Batch) -> torch.Tensor:
         with torch.autocast(self._device.type, torch.bfloat16, enabled=self._has_bfloat16):
             logits = self._network(batch.ids, batch.mask)
         loss = supervised_loss(logits, batch)
         loss.backward()
+        torch.nn.utils.clip_grad_norm_(self._network.parameters(), 1.0)
+        self._optimiser.step()
+        self._optimiser.zero_grad()
+        self._rates.step()
         return loss.detach()
 
     def _parts(self) -> dict[str, Any]:
