@@ -5,10 +5,12 @@ from itertools import combinations
 from statistics import fmean
 
 from detector_service.critic.bertscore import bertscore_f1, embedded
+from detector_service.critic.fluency import fluency
 from detector_service.detector import Detector
 from detector_service.model.checkpoint import Floats
 from detector_service.reader import Reader, Reading
 from shared.inner import Critique
+from shared.policy import DEFAULT_POLICY, Policy
 from shared.taxonomy import Language
 
 # What unrelated text scores differs by encoder and language, so it is measured at start-up.
@@ -48,7 +50,9 @@ class Critic:
         self._states_of = states_of
         self._baselines = {language: self._baseline(texts) for language, texts in _UNRELATED.items()}
 
-    def critique(self, original: Reading, texts: Sequence[str], language: Language) -> list[Critique]:
+    def critique(
+        self, original: Reading, texts: Sequence[str], language: Language, policy: Policy = DEFAULT_POLICY
+    ) -> list[Critique]:
         reference, baseline = embedded(self._states_of(original)), self._baselines[language]
         critiques = []
         for candidate in self._reader.read(texts):
@@ -56,10 +60,9 @@ class Critic:
             critiques.append(
                 Critique(
                     text=candidate.text,
-                    detection=self._detector.judge(candidate, language),
+                    detection=self._detector.judge(candidate, language, policy),
                     fidelity=round(max(0.0, (f1 - baseline) / (1 - baseline)), 4),
-                    fluency=_fluency(candidate),
-                    original_fluency=_fluency(original),
+                    fluency=fluency(original, candidate, self._reader.heads),
                 )
             )
         return critiques
@@ -67,7 +70,3 @@ class Critic:
     def _baseline(self, texts: list[str]) -> float:
         embeddings = [embedded(self._states_of(reading)) for reading in self._reader.read(texts)]
         return fmean(bertscore_f1(*pair) for pair in combinations(embeddings, 2))
-
-
-def _fluency(reading: Reading) -> float:
-    return round(min((read.scores.fluent for read in reading.windows), default=0.0), 4)

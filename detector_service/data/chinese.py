@@ -1,6 +1,5 @@
 """The open Chinese sets."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from detector_service.data.example import Example, Split, hashed_split, labelled, only_targets
@@ -20,4 +19,4 @@ def cold(folder: Path) -> Rows:
 def kdconv(folder: Path) -> Rows:
     dialogues = (dialogue for path in sorted(folder.glob("*/*.json")) for dialogue in document(path))
     for text in dict.fromkeys(turn["message"] for dialogue in dialogues for turn in dialogue["messages"]):
-        yield hashed_split(text, test=0.1), replace(labelled(text, "zh", "normal"), fluent=1.0)
+        yield hashed_split(text, test=0.1), labelled(text, "zh", "normal")

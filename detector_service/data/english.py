@@ -54,6 +54,6 @@ def goemotions(folder: Path) -> Rows:
             hostile = bool(_HOSTILE_EMOTIONS & set(row["emotions"].split(",")))
             if not spans and not SWEARING.search(text):
                 if not (hostile and split == "train"):
-                    yield split, replace(labelled(text, "en", "normal"), fluent=1.0)
+                    yield split, labelled(text, "en", "normal")
             elif split == "train" and any(span.category == "profanity" for span in spans):
                 yield split, replace(labelled(text, "en", "offensive"), spans=spans)

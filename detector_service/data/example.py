@@ -28,12 +28,15 @@ class Example:
     classes: Mapping[str, float] | None = None
     """How the toxic votes divide among the toxic classes."""
     targets: Mapping[TargetName, float] = field(default_factory=dict)
+    categories: Mapping[Category, float] = field(default_factory=dict)
+    """The kinds of abuse in a toxic comment."""
     spans: tuple[MarkedSpan, ...] | None = None
     doubtful: tuple[tuple[int, int], ...] = ()
     """Stretches outside the spans that are not known to be harmless either."""
     edits: tuple[Edit, ...] | None = None
     """What turns the comment into a civil one."""
-    fluent: float | None = None
+    flaws: tuple[tuple[int, int], ...] | None = None
+    """Where a bad edit broke the text. What a person wrote has none, whatever its grammar."""
     rewritable: float | None = None
     slice: str = ""
     """A name under which evaluation groups rows."""
@@ -62,6 +65,7 @@ class Example:
             text=apply_edits(self.text, changes),
             spans=self.spans and tuple(MarkedSpan(*moved(s.start, s.end), s.intensity, s.category) for s in self.spans),
             doubtful=tuple(moved(*stretch) for stretch in self.doubtful),
+            flaws=self.flaws and tuple(moved(*stretch) for stretch in self.flaws),
             edits=self.edits and tuple(Edit(*moved(e.start, e.end), e.replacement) for e in self.edits),
         )
 

@@ -56,11 +56,11 @@ def curse_detection(folder: Path) -> Rows:
     for line in (folder / "dataset.txt").read_text(encoding="utf-8").splitlines():
         text, _, cursing = line.rpartition("|")
         # A comment that does not curse may still sneer.
-        yield hashed_split(text), Example(text.strip(), "ko", 1.0 if cursing.strip() == "1" else 0.1)
+        yield hashed_split(text), Example(text.strip(), "ko", 1.0 if cursing.strip() == "1" else 0.2)
 
 
 def chatbot_data(folder: Path) -> Rows:
     rows = table(folder / "ChatbotData.csv")
     for text in dict.fromkeys(row[side] for row in rows for side in "QA"):
         if not listed_spans(text, "ko"):
-            yield hashed_split(text, test=0.1), replace(labelled(text, "ko", "normal"), fluent=1.0)
+            yield hashed_split(text, test=0.1), labelled(text, "ko", "normal")

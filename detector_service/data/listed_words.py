@@ -1,27 +1,61 @@
 """Weak labels from the lexicon."""
 
+import math
 import re
 from dataclasses import replace
 from functools import cache
 
 from detector_service.data.example import Example, MarkedSpan
 from detector_service.lexicon import lexicon
-from shared.taxonomy import Language, intensity_of
+from detector_service.text.vocabulary import word_pattern
+from shared.edits import merge_ranges
+from shared.taxonomy import CATEGORIES, Language, intensity_of
 
 SWEARING = re.compile(r"fuck|shit|bitch|cunt|\bass(hole)?s?\b", re.IGNORECASE)
+_LEADING_FILLER = re.compile(r"^(?:(?:an?|the|you|your|is|are|this|that|these|those|such|so) )+", re.IGNORECASE)
 
 
 @cache
 def _pattern(language: Language) -> re.Pattern[str]:
-    words = "|".join(map(re.escape, sorted(lexicon(language), key=len, reverse=True)))
-    # A Korean word may take particles but has to start here: `질병신고` holds no insult.
-    start, end = r"(?:(?<![a-z])|(?![a-z]))(?:(?<![가-힣])|(?![가-힣]))", r"(?:(?<![a-z])|(?![a-z]))"
-    return re.compile(f"{start}(?:{words}){end}", re.IGNORECASE | re.ASCII)
+    return word_pattern(lexicon(language))
 
 
 def listed_spans(text: str, language: Language) -> tuple[MarkedSpan, ...]:
     found = ((match, lexicon(language)[match[0].lower()].category) for match in _pattern(language).finditer(text))
     return tuple(MarkedSpan(*match.span(), intensity_of(category), category) for match, category in found)
+
+
+def with_tight_spans(example: Example, max_words: float = math.inf) -> Example:
+    """English labels often mark a whole phrase for one rude word. What surrounds that word teaches nothing."""
+    if example.language != "en" or not example.spans:
+        return example
+    spans, doubtful = [], list(example.doubtful)
+    for span in example.spans:
+        text = example.text[span.start : span.end]
+        if span.intensity == "hard" or " " not in text:
+            spans.append(span)
+            continue
+        if listed := listed_spans(text, "en"):
+            runs = merge_ranges((word.start, word.end + 1) for word in listed)
+            spans += [replace(span, start=span.start + start, end=span.start + end - 1) for start, end in runs]
+        elif len(text.split()) <= max_words:
+            spans.append(replace(span, start=span.end - len(_LEADING_FILLER.sub("", text))))
+            continue
+        doubtful.append((span.start, span.end))
+    return replace(example, spans=tuple(spans), doubtful=tuple(doubtful))
+
+
+def with_categories(example: Example) -> Example:
+    """A span has one category, so `fucking idiot` is marked as an insult alone. The comment still swears."""
+    if (example.toxic or 0) < 0.5:
+        return example
+    found = {span.category for span in example.spans or ()}
+    categories = {name: float(name in found) for name in CATEGORIES} if found and None not in found else {}
+    if swears(example):
+        categories["profanity"] = 1.0
+    if example.label == "hate":
+        categories["identity_attack"] = 1.0
+    return replace(example, categories=categories)
 
 
 def swears(example: Example) -> bool:

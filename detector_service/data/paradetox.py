@@ -43,7 +43,7 @@ def paradetox_rewrites(folder: Path) -> Rows:
     """Some rewrites keep a sting, so they count as very probably harmless."""
     for text, rewrites in rewrite_pairs(folder):
         for rewrite in rewrites:
-            yield paradetox_split(text), Example(rewrite, "en", toxic=0.1, fluent=1.0)
+            yield paradetox_split(text), Example(rewrite, "en", toxic=0.1)
 
 
 def paradetox_unrewritable(folder: Path) -> Rows:

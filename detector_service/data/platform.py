@@ -49,7 +49,7 @@ class _Row(BaseModel):
             float(toxic),
             {self.label: 1.0} if toxic else None,
             {} if toxic and self.targets is None else only_targets(self.targets or ()),
-            spans or None,
+            spans=spans or None,
         )
 
 

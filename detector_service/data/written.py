@@ -77,6 +77,5 @@ def _parse(line: str, language: Language, words: dict[str, str], slot_targets: d
         targets=only_targets(targets) if targets or label != "hate" else {},
         spans=tuple(spans) or None,
         edits=tuple(edits) if spans and len(edits) == len(spans) else None,
-        fluent=1.0,
         rewritable=float(len(edits) == len(spans)) if spans else None,
     )

@@ -9,8 +9,6 @@ from detector_service.model.checkpoint import Checkpoint, Floats
 from detector_service.model.crf import TAGS, CrfDecoder
 from detector_service.text.windows import CHARACTER_SLOTS, Unit
 
-TRAITS = ("fluent", "rewritable")
-
 
 def sigmoid(logits: Floats | float) -> Floats:
     return np.asarray(0.5 + 0.5 * np.tanh(np.asarray(logits) / 2), dtype=np.float32)
@@ -27,7 +25,8 @@ class SentenceScores:
     classes: Floats
     """Logits, the harmless class first."""
     targets: Floats
-    fluent: float
+    categories: Floats
+    """The probability of each kind of abuse, if the window is toxic."""
     rewritable: float
     """The probability that rewording can save the window, if it is toxic."""
 
@@ -42,16 +41,16 @@ class Heads:
     def __init__(self, checkpoint: Checkpoint) -> None:
         self._linear = {
             name: (checkpoint.dequantised(f"{name}_head.weight").T, checkpoint.dequantised(f"{name}_head.bias"))
-            for name in ("class", "target", "trait", "tag", "category", "edit", "phrase")
+            for name in ("class", "target", "kind", "rewritable", "tag", "category", "edit", "phrase", "flaw")
         }
         crf = checkpoint.weights("crf.")
         self.crf = CrfDecoder(crf["start_transitions"], crf["transitions"], crf["end_transitions"])
 
     def sentence(self, states: Floats) -> SentenceScores:
         pooled = np.concatenate([states.mean(axis=0), states.max(axis=0)])
-        fluent, rewritable = sigmoid(self._apply("trait", pooled)).tolist()
-        targets = sigmoid(self._apply("target", pooled))
-        return SentenceScores(self._apply("class", pooled), targets, fluent, rewritable)
+        [rewritable] = sigmoid(self._apply("rewritable", pooled)).tolist()
+        targets, categories = sigmoid(self._apply("target", pooled)), sigmoid(self._apply("kind", pooled))
+        return SentenceScores(self._apply("class", pooled), targets, categories, rewritable)
 
     def tags(self, states: Floats, units: Sequence[Unit]) -> Floats:
         """Log-probabilities of shape (units, tags)."""
@@ -64,6 +63,10 @@ class Heads:
     def edited(self, states: Floats) -> Floats:
         """For each token, the probability that a person's rewrite would change it."""
         return sigmoid(self._apply("edit", states)[:, 0])
+
+    def flawed(self, states: Floats) -> Floats:
+        """For each token, the probability that a bad edit broke the text there."""
+        return sigmoid(self._apply("flaw", states)[:, 0])
 
     def phrases(self, states: Floats, tokens: Sequence[int]) -> Floats:
         """The log-probability of each phrase as the replacement for these tokens."""

@@ -25,11 +25,9 @@ _SIMILAR_JAMO = {"ᄉ": "ᄊ", "ᄇ": "ᄈ", "ᄌ": "ᄍ", "ᄀ": "ᄁ", "ᄁ": 
 
 
 def augmented(example: Example, chance: random.Random) -> Example:
-    if example.fluent is not None and example.fluent < 0.5:
-        return example
     example = example.edited(_reformatted(example, chance))
-    if chance.random() < 0.12 and (disguise := _disguise(example, chance)):
-        example = replace(example.edited([disguise]), fluent=None)
+    if not example.flaws and chance.random() < 0.12 and (disguise := _disguise(example, chance)):
+        example = replace(example.edited([disguise]), flaws=None)
     return example
 
 
@@ -39,7 +37,7 @@ def in_context(example: Example, harmless: Sequence[str], chance: random.Random)
     for sentence in harmless:
         sides[chance.randrange(2)] += sentence + " "
     end = len(example.text)
-    return example.edited([Edit(0, 0, sides[0]), Edit(end, end, " " + sides[1])])
+    return replace(example.edited([Edit(0, 0, sides[0]), Edit(end, end, " " + sides[1])]), flaws=None)
 
 
 def _reformatted(example: Example, chance: random.Random) -> list[Edit]:

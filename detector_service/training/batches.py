@@ -39,7 +39,10 @@ class Batches(Dataset[Batch | None]):
     def _epoch(self, sources: Sequence[Source], size: int, chance: random.Random) -> list[list[tuple[Example, int]]]:
         """Batches of rows of like length, each row with the tokens of context that it is to be set in."""
         rows = [
-            (example, chance.randrange(_MAX_CONTEXT_TOKENS) if chance.random() < _IN_CONTEXT else 0)
+            (
+                example,
+                chance.randrange(_MAX_CONTEXT_TOKENS) if chance.random() < _IN_CONTEXT and not example.flaws else 0,
+            )
             for source in sources
             for example in source.epoch(chance)
         ]

@@ -1,31 +1,39 @@
 """The data behind the bundled model: open sets and our own labels, without any evaluation text."""
 
 import logging
+import math
 import random
+from collections.abc import Container
 from dataclasses import replace
 from pathlib import Path
 
 from detector_service.data.catalogue import PUBLIC_SETS, by_split, public_set
-from detector_service.data.example import Example, text_hash
+from detector_service.data.example import Example, Split, text_hash
 from detector_service.data.files import json_lines
-from detector_service.data.listed_words import with_swearing_offensive
+from detector_service.data.listed_words import with_categories, with_swearing_offensive, with_tight_spans
 from detector_service.data.model_labels import read_span_labels, with_span_labels
 from detector_service.data.written import FILLINGS, written
 from detector_service.training import synthetic
 from detector_service.training.corpus import Source, without, wording
+from detector_service.training.flaws import Vandal
 from shared.errors import SetupError
 from shared.taxonomy import LANGUAGES
 
 logger = logging.getLogger(__name__)
 
 PASSES = {
-    "hatexplain": 1.5, "semeval": 1.0, "civil_comments": 1.3, "wikipedia_talk": 0.4, "davidson": 0.3,
-    "paradetox": 0.8, "paradetox_rewrites": 0.4, "paradetox_unrewritable": 0.5, "goemotions": 0.4,
-    "beep": 2.0, "kodoli": 0.6, "hatescore": 0.3, "curse_detection": 0.7, "chatbot_data": 0.3,
+    "hatexplain": 1.2, "semeval": 1.0, "civil_comments": 1.2, "wikipedia_talk": 0.6, "davidson": 0.3,
+    "paradetox": 0.6, "paradetox_rewrites": 0.25, "paradetox_unrewritable": 0.5, "goemotions": 0.6,
+    "beep": 1.4, "kodoli": 0.7, "hatescore": 0.4, "curse_detection": 0.7, "chatbot_data": 0.6,
     "cold": 1.0, "kdconv": 0.3,
 }  # fmt: skip
 _OUR_TERMS = "Apache-2.0, model-labelled"
-_WRITTEN_PASSES = 2.5
+# The share of our verdict in a row that we labelled too. GoEmotions has no verdicts of its own.
+_OUR_SHARE = {"goemotions": 1.0, "wikipedia_talk": 0.7, "beep": 0.25}
+_WRITTEN_PASSES = 1.6
+_SHORT_TEXT = 120
+# Longer spans there come from annotators who marked the whole sentence.
+_MAX_SEMEVAL_SPAN_WORDS = 4
 
 
 def bundled_sources(data: Path, labels: Path, passes: dict[str, float] = PASSES) -> list[Source]:
@@ -48,23 +56,28 @@ def bundled_sources(data: Path, labels: Path, passes: dict[str, float] = PASSES)
 
     span_labels = read_span_labels(labels)
 
-    def prepared(example: Example) -> Example:
+    def prepared(name: str, example: Example) -> Example:
         row = span_labels.get(text_hash(example.text))
-        return with_span_labels(example, row) if row else with_swearing_offensive(example)
+        example = with_swearing_offensive(with_span_labels(example, row, _OUR_SHARE.get(name, 0.5)) if row else example)
+        example = with_categories(example)
+        if name != "hatexplain":
+            example = with_tight_spans(example, _MAX_SEMEVAL_SPAN_WORDS if name == "semeval" else math.inf)
+        return example if name == "paradetox_rewrites" else replace(example, flaws=())
+
+    def rows(name: str, split: Split) -> list[Example]:
+        return [prepared(name, example) for example in public[name][split]]
 
     sources = [
-        Source(
-            name, PUBLIC_SETS[name].licence, [prepared(e) for e in public[name]["train"]], public[name]["dev"], count
-        )
+        Source(name, PUBLIC_SETS[name].licence, rows(name, "train"), rows(name, "dev"), count)
         for name, count in passes.items()
     ]
-    relabelled = [e for source in sources for e in source.train if text_hash(e.text) in span_labels]
-    sources.append(Source("span_labels", _OUR_TERMS, relabelled))
+    relabelled = [e for source in sources for e in source.train if _is_instructive(e, span_labels)]
+    sources.append(Source("span_labels", _OUR_TERMS, relabelled, passes=0.6))
     sources += [
         Source(
             name,
             _OUR_TERMS,
-            splits["train"],
+            [replace(with_tight_spans(with_categories(example)), flaws=()) for example in splits["train"]],
             list({e.text: e for e in splits["dev"]}.values()),
             _WRITTEN_PASSES / FILLINGS,
         )
@@ -74,22 +87,24 @@ def bundled_sources(data: Path, labels: Path, passes: dict[str, float] = PASSES)
     return sources + [replace(source, train=without(source.train, held_out)) for source in _synthetic(sources)]
 
 
+def _is_instructive(example: Example, span_labels: Container[str]) -> bool:
+    """Our labels give the row spans, or it is one of the harmless English rows that were picked for looking toxic."""
+    return (bool(example.spans) or example.language == "en") and text_hash(example.text) in span_labels
+
+
 def _synthetic(sources: list[Source]) -> list[Source]:
     chance = random.Random(0)
     rows = list({example.text: example for source in sources for example in source.train}.values())
-    fluent = [example for example in rows if example.fluent == 1 and example.toxic == 0 and len(example.text) < 90]
-    listed = [row for language in LANGUAGES for row in synthetic.listed_word_rows(language, fluent, chance)]
-    # ParaDetox brings its own rewrites.
-    rewritten = [example for example in rows if example.spans]
+    short = [example for example in rows if example.flaws == () and len(example.text) < _SHORT_TEXT]
+    harmless = [example for example in short if example.toxic == 0]
+    listed = [row for language in LANGUAGES for row in synthetic.listed_word_rows(language, harmless, chance)]
+    # ParaDetox's own edits are too often broken to learn grammar from, and they come without spans.
+    edited = [example for example in rows if example.spans]
+    vandal = Vandal(edited, chance)
     return [
-        Source("listed_words", _OUR_TERMS, listed, passes=0.4),
-        Source("rewrites", _OUR_TERMS, list(synthetic.rewrite_rows(rewritten)), passes=0.7),
-        Source("masked", _OUR_TERMS, list(synthetic.masked_rows(rewritten)), passes=0.15),
-        Source("broken_edits", _OUR_TERMS, list(synthetic.broken_edit_rows(rows, chance)), passes=0.5),
-        Source(
-            "mangled",
-            _OUR_TERMS,
-            list(synthetic.mangled_rows(chance.sample(fluent, len(fluent) // 5), chance)),
-            passes=0.4,
-        ),
+        Source("listed_words", _OUR_TERMS, listed, passes=0.3),
+        Source("rewrites", _OUR_TERMS, list(synthetic.rewrite_rows(edited)), passes=0.8),
+        Source("masked", _OUR_TERMS, list(synthetic.masked_rows(edited)), passes=0.1),
+        Source("broken_edits", _OUR_TERMS, list(vandal.broken_edit_rows(edited)), passes=0.35),
+        Source("mangled", _OUR_TERMS, list(vandal.mangled_rows(short)), passes=0.25),
     ]

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
 
 import regex
 
@@ -26,6 +27,7 @@ class Source:
         return self.train * int(whole) + chance.sample(self.train, round(part * len(self.train)))
 
 
+@cache
 def wording(text: str) -> str:
     """What two copies of a comment share, however each set formats it."""
     return _NOT_WORDING.sub("", normalise(text).text)

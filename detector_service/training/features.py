@@ -22,11 +22,14 @@ class Batch(NamedTuple):
     toxic: torch.Tensor  # (rows,)
     classes: torch.Tensor  # (rows, toxic classes), all zero where unknown
     targets: torch.Tensor  # (rows, targets)
-    traits: torch.Tensor  # (rows, traits)
+    kinds: torch.Tensor  # (rows, categories)
+    rewritable: torch.Tensor  # (rows,)
     tags: torch.Tensor  # (rows, tokens, character slots)
     categories: torch.Tensor  # (rows, tokens)
     edited: torch.Tensor  # (rows, tokens)
-    phrases: torch.Tensor  # (rows, tokens)
+    replaced: torch.Tensor  # The tokens that a phrase replaces, counted across rows.
+    phrases: torch.Tensor  # The phrase for each.
+    flawed: torch.Tensor  # (rows, tokens)
 
     def to(self, device: torch.device) -> "Batch":
         return Batch(*(tensor.to(device, non_blocking=True) for tensor in self))
@@ -55,7 +58,7 @@ class Featuriser:
 
     def rough_lengths(self, texts: Sequence[str]) -> list[int]:
         """In tokens, without the cost of normalising."""
-        return [len(self._tokenizer.encode(text.lower())) for text in texts]
+        return [len(encoding) for encoding in self._tokenizer.encode_batch_fast([text.lower() for text in texts])]
 
     def window(self, example: Example, chance: random.Random) -> Window | None:
         """A window that the row's labels are true of. A long toxic row without spans has none."""
@@ -69,11 +72,11 @@ class Featuriser:
         shape = (len(rows), max(len(window.ids) for _, window in rows))
         ids, mask = np.full(shape, self._config.encoder.pad_token_id), np.zeros(shape, bool)
         tags = np.full((*shape, CHARACTER_SLOTS), UNKNOWN)
-        categories, edited, phrases = (np.full(shape, UNKNOWN) for _ in range(3))
+        categories, edited, phrases, flawed = (np.full(shape, UNKNOWN) for _ in range(4))
         for row, (example, window) in enumerate(rows):
             ids[row, : len(window.ids)], mask[row, : len(window.ids)] = window.ids, True
             # Spans are reported only in toxic text, so harmless rows would only teach the tags timidity.
-            units = window.units() if example.spans or example.edits else []
+            units = window.units() if example.spans or example.edits or example.flaws else []
             if example.spans:
                 for unit, (tag, span) in zip(units, unit_tags(example, units), strict=True):
                     tags[row, unit.token, unit.slot] = tag
@@ -82,22 +85,32 @@ class Featuriser:
             if example.edits:
                 edited[row, [unit.token for unit in units]] = 0
                 for start, end, replacement in example.edits:
-                    tokens = [unit.token for unit in units if start < unit.end and unit.start < end]
+                    tokens = _tokens_in(units, start, end)
                     edited[row, tokens] = 1
                     phrases[row, tokens] = self._phrases.get(replacement.lower(), UNKNOWN)
+            if example.flaws is not None:
+                flawed[row, 1 : len(window.ids) - 1] = 0
+                for start, end in example.flaws:
+                    flawed[row, _tokens_in(units, start, end)] = 1
+        replaced = np.flatnonzero(phrases != UNKNOWN)
         examples = [example for example, _ in rows]
         toxic_classes = list(self._config.classes)[1:]
         sentence_labels = (
             [_known(e.toxic) for e in examples],
             [[(e.classes or {}).get(name, 0.0) for name in toxic_classes] for e in examples],
             [[e.targets.get(name, UNKNOWN) for name in TARGETS] for e in examples],
-            [[_known(e.fluent), _known(e.rewritable)] for e in examples],
+            [[e.categories.get(name, UNKNOWN) for name in CATEGORIES] for e in examples],
+            [_known(e.rewritable) for e in examples],
         )
         return Batch(
             *map(torch.from_numpy, (ids, mask)),
             *(torch.tensor(labels, dtype=torch.float32) for labels in sentence_labels),
-            *map(torch.from_numpy, (tags, categories, edited, phrases)),
+            *map(torch.from_numpy, (tags, categories, edited, replaced, phrases.flat[replaced], flawed)),
         )
+
+
+def _tokens_in(units: Sequence[Unit], start: int, end: int) -> list[int]:
+    return [unit.token for unit in units if start < unit.end and unit.start < end]
 
 
 def _known(value: float | None) -> float:

@@ -23,9 +23,11 @@ def supervised_loss(logits: Logits, batch: Batch) -> torch.Tensor:
         + _categorical(logits.tags, batch.tags, tag_weights)
         + _binary(logits.targets, batch.targets)
         + 0.2 * _categorical(logits.categories, batch.categories)
-        + 0.4 * _binary(logits.traits, batch.traits)
-        + 0.3 * _binary(logits.edited, batch.edited.float())
-        + 0.1 * _categorical(logits.phrases, batch.phrases)
+        + 0.3 * _binary(logits.kinds, batch.kinds)
+        + 0.2 * _binary(logits.rewritable, batch.rewritable)
+        + 0.5 * _binary(logits.edited, batch.edited.float())
+        + 0.15 * _categorical(logits.phrases, batch.phrases)
+        + 2 * _binary(logits.flawed, batch.flawed.float())
     )
 
 

@@ -1,6 +1,5 @@
 """Whole training runs, from data to a checkpoint folder."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +18,7 @@ from detector_service.training.corpus import Source, without, wording
 from detector_service.training.features import Featuriser
 from detector_service.training.trainer import Schedule, Trainer
 from detector_service.training.transitions import fit_transitions
+from detector_service.workers import usable_cpus
 from shared.errors import SetupError
 
 BUNDLED_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -70,7 +70,7 @@ def rebuild(data: Path, labels: Path, names: Sequence[str] | None, schedule: Sch
 
 def trained(base: Checkpoint, sources: Sequence[Source], schedule: Schedule, progress_file: Path) -> Checkpoint:
     # On a CPU the loader would only take cores from the arithmetic.
-    loader_processes = min(3, os.cpu_count() or 0) if torch.cuda.is_available() else 0
+    loader_processes = min(8, usable_cpus() - 1) if torch.cuda.is_available() else 0
     network = Trainer(base, sources, schedule, progress_file).run(loader_processes)
     tagged = [example for source in sources for example in source.train if example.spans]
     if len(tagged) >= _MIN_ROWS_FOR_TRANSITIONS:

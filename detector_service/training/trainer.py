@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from torch.nn import functional
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from torch.utils.data import DataLoader
 from tqdm import tqdm
@@ -32,6 +33,8 @@ class Schedule:
     weight_decay: float = 0.01
     dropout: float = 0.1
     """On a CPU, any at all takes half as long again."""
+    adversarial_step: float = 0.0
+    """Also learn from each row's word embeddings pushed this far the way that hurts most. Doubles the time."""
     seed: int = 0
 
 
@@ -41,6 +44,7 @@ class Trainer:
         torch.set_flush_denormal(True)  # Denormal moments slow a CPU run severalfold.
         self._schedule = schedule
         self._progress_file = progress_file
+        self._width = base.config.encoder.hidden_size
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self._has_bfloat16 = self._device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
         self._batches = Batches(sources, Featuriser(base), schedule.epochs, schedule.batch_size, schedule.seed)
@@ -98,14 +102,24 @@ class Trainer:
         return min(1.0, (step + 1) / (_WARM_UP * total), (total - step) / ((1 - _WARM_UP) * total))
 
     def _learn(self, batch: Batch) -> torch.Tensor:
-        with torch.autocast(self._device.type, torch.bfloat16, enabled=self._has_bfloat16):
-            logits = self._network(batch.ids, batch.mask)
-        loss = supervised_loss(logits, batch)
-        loss.backward()
+        if step := self._schedule.adversarial_step:
+            push = torch.zeros(*batch.ids.shape, self._width, device=self._device, requires_grad=True)
+            loss = self._backward(batch, push)
+            assert push.grad is not None
+            self._backward(batch, step * functional.normalize(push.grad.flatten(1)).view_as(push))
+        else:
+            loss = self._backward(batch)
         torch.nn.utils.clip_grad_norm_(self._network.parameters(), 1.0)
         self._optimiser.step()
         self._optimiser.zero_grad()
         self._rates.step()
+        return loss
+
+    def _backward(self, batch: Batch, push: torch.Tensor | float = 0.0) -> torch.Tensor:
+        with torch.autocast(self._device.type, torch.bfloat16, enabled=self._has_bfloat16):
+            logits = self._network(batch.ids, batch.mask, batch.replaced, push)
+        loss = supervised_loss(logits, batch)
+        loss.backward()
         return loss.detach()
 
     def _parts(self) -> dict[str, Any]:

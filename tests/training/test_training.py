@@ -38,7 +38,7 @@ def test_a_row_supervises_only_the_heads_that_it_has_labels_for(tiny):
     featuriser, network = Featuriser(tiny), Network.from_checkpoint(tiny)
     example = Example("you idiot", "en", toxic=1.0)
     batch = featuriser.batch([(example, featuriser.window(example, random.Random(0)))])
-    supervised_loss(network(batch.ids, batch.mask), batch).backward()
+    supervised_loss(network(batch.ids, batch.mask, batch.replaced), batch).backward()
     taught = [name for name, weight in network.named_parameters() if "_head.weight" in name and weight.grad.any()]
     assert taught == ["class_head.weight"]
 

@@ -45,7 +45,9 @@ class Comparison:
 
     async def strategy(self, name: str, settings: Settings, generator: Generator | None) -> list[Row]:
         llm = generator and (await generator.version(), prompts.VERSION, settings.llm_candidates)
-        ask = partial(systems.ours, Moderator(settings, self._detector, generator, None), name)
+        ask = partial(
+            systems.ours, Moderator(settings.model_copy(update={"cache_ttl": 0}), self._detector, generator), name
+        )
         context = name, VERSION, await self._detector.version(), llm
         return await self._scored(name, await self._journal.answers(name, context, self._texts, ask))
 

@@ -6,9 +6,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from aegis.evaluation.rewrites.pairs import Pair
-from detector_service.data.example import Example
 from detector_service.data.files import json_lines
-from detector_service.training.synthetic import mangled_rows
 from gateway.moderator import Moderator
 from gateway.wire import DetoxifyOptions, Strategy
 from shared.detection import Detection
@@ -25,7 +23,14 @@ _LLM_SECONDS = 600
 
 
 def _mangled(pair: Pair, chance: random.Random) -> str | None:
-    return next((row.text for row in mangled_rows([Example(pair.references[0], pair.language)], chance)), None)
+    """A person's rewrite with words lost, repeated or out of order."""
+    gap = "" if pair.language == "zh" else " "
+    words = pair.references[0].split(gap) if gap else list(pair.references[0])
+    if len(words) < 5:
+        return None
+    place, width = chance.randrange(1, len(words) - 2), 1 if gap else 2
+    shortened, stuttering = words[:place] + words[place + 2 * width :], words[: place + 1] + words[place - 1 :]
+    return gap.join(chance.choice([shortened, stuttering, words[: place + 1], chance.sample(words, len(words))]))
 
 
 BASELINES: dict[str, Callable[[Pair, Detection, Sequence[Pair], random.Random], str | None]] = {
