@@ -4,17 +4,19 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import GraphProto, NodeProto, TensorProto, helper, numpy_helper
+from onnx import GraphProto, NodeProto, TensorProto, helper
 
 from detector_service.model.checkpoint import SCALE_SUFFIX, Checkpoint
 
 _FUSED = "com.microsoft"
 
+Weights = dict[str, NDArray[Any]]
+
 
 class _Builder:
     def __init__(self, checkpoint: Checkpoint) -> None:
         self.nodes: list[NodeProto] = []
-        self.constants: list[TensorProto] = []
+        self.constants: Weights = {}
         self._checkpoint = checkpoint
         self._shape = checkpoint.config.encoder
 
@@ -60,7 +62,7 @@ class _Builder:
 
     def _constant(self, value: NDArray[Any]) -> str:
         name = f"constant{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(value, name))
+        self.constants[name] = np.ascontiguousarray(value)
         return name
 
     def _node(self, operator: str, *inputs: str, **attributes: Any) -> str:
@@ -69,7 +71,7 @@ class _Builder:
         return output
 
 
-def encoder_graph(checkpoint: Checkpoint) -> bytes:
+def encoder_graph(checkpoint: Checkpoint) -> tuple[bytes, Weights]:
     """Inputs `ids` and `positions`, of shape (1, tokens); outputs the last and the critic's states."""
     builder = _Builder(checkpoint)
     states = [builder.embeddings("ids", "positions")]
@@ -82,14 +84,13 @@ def encoder_graph(checkpoint: Checkpoint) -> bytes:
         "encoder",
         [helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"]) for name in ("ids", "positions")],
         [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
-        builder.constants,
     )
-    return _serialised(graph)
+    return _serialised(graph, builder.constants)
 
 
-def largest_product_graph() -> bytes:
+def largest_product_graph() -> tuple[bytes, Weights]:
     """Multiplies input `ones`, of shape (1, 64), by the largest int8 weights. The right answer is 64."""
-    constants: dict[str, NDArray[Any]] = {
+    constants: Weights = {
         "weight": np.full((64, 1), 127, np.int8),
         "scale": np.array([1 / 127], np.float32),
     }
@@ -98,11 +99,15 @@ def largest_product_graph() -> bytes:
         "largest product",
         [helper.make_tensor_value_info("ones", TensorProto.FLOAT, [1, 64])],
         [helper.make_tensor_value_info("product", TensorProto.FLOAT, None)],
-        [numpy_helper.from_array(value, name) for name, value in constants.items()],
     )
-    return _serialised(graph)
+    return _serialised(graph, constants)
 
 
-def _serialised(graph: GraphProto) -> bytes:
+def _serialised(graph: GraphProto, weights: Weights) -> tuple[bytes, Weights]:
+    """The weights stay outside the graph. Inside, they would be in memory five times over while it loads."""
+    for name, value in weights.items():
+        kind = helper.np_dtype_to_tensor_dtype(value.dtype)
+        tensor = graph.initializer.add(name=name, data_type=kind, dims=value.shape, data_location=TensorProto.EXTERNAL)
+        tensor.external_data.add(key="location", value="memory")
     opsets = [helper.make_opsetid("", 18), helper.make_opsetid(_FUSED, 1)]
-    return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString())
+    return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString()), weights

@@ -1,6 +1,6 @@
 """What the detector asks of a runtime."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 from detector_service.model.checkpoint import Floats
@@ -15,4 +15,4 @@ class States(NamedTuple):
 
 
 class Runtime(Protocol):
-    def encode(self, windows: Sequence[Sequence[int]]) -> list[States]: ...
+    def encode(self, windows: Sequence[Sequence[int]]) -> Iterable[States]: ...

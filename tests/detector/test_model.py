@@ -55,7 +55,7 @@ def test_torch_agrees_with_the_int8_runtime_from_many_threads(checkpoint, reader
 
 
 def test_the_largest_int8_product_is_exact_on_this_cpu():
-    session = _session(largest_product_graph(), unsigned_weights=products_saturate())
+    session = _session(*largest_product_graph(), unsigned_weights=products_saturate())
     assert session.run(None, {"ones": np.ones((1, 64), np.float32)})[0] == pytest.approx(64, rel=1e-3)
 
 
