@@ -3,7 +3,8 @@
 from fastapi import FastAPI
 
 from detector_service.service import DetectorService
-from shared.inner import Candidates, DetectRequest, Passage, ServiceInfo
+from shared.inner import CriticRequest, DetectRequest, EditRequest, ServiceInfo
+from shared.keys import Keys
 from shared.replies import JsonReply
 from shared.service import INNER_BODY_BYTES, service_app
 from shared.settings import Settings
@@ -13,7 +14,7 @@ def create_app(settings: Settings) -> FastAPI:
     detector = DetectorService(settings)
     app = service_app(
         "AEGIS detector",
-        settings.service_keys,
+        Keys(settings.service_keys),
         INNER_BODY_BYTES,
         check_ready=lambda: detector.detect(["ready"]),
         close=detector.aclose,
@@ -25,14 +26,18 @@ def create_app(settings: Settings) -> FastAPI:
 
     @app.post("/detect")
     async def detect(request: DetectRequest) -> JsonReply:
-        return JsonReply(await detector.detect(request.texts, request.language))
+        return JsonReply(await detector.detect(request.texts, request.language, request.policy))
+
+    @app.post("/rate")
+    async def rate(texts: list[str]) -> JsonReply:
+        return JsonReply(await detector.rate(texts))
 
     @app.post("/critic")
-    async def critic(groups: list[Candidates]) -> JsonReply:
-        return JsonReply(await detector.critique(groups))
+    async def critic(request: CriticRequest) -> JsonReply:
+        return JsonReply(await detector.critique(request.groups, request.policy))
 
     @app.post("/edit")
-    async def edit(passages: list[Passage]) -> JsonReply:
-        return JsonReply(await detector.edit(passages))
+    async def edit(request: EditRequest) -> JsonReply:
+        return JsonReply(await detector.edit(request.passages, request.policy))
 
     return app

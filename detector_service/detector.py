@@ -2,21 +2,37 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from detector_service.model.heads import sigmoid
-from detector_service.reader import Reader, Reading, ReadWindow
-from detector_service.spans import find_spans
+from detector_service.model.heads import SentenceScores, log_softmax, sigmoid
+from detector_service.reader import Reader, Reading, Stream
+from detector_service.spans import merged, window_spans
+from detector_service.text.boundaries import Boundaries
 from detector_service.text.language import other_language
-from shared.detection import Detection, Target
+from detector_service.word_rules import word_rules
+from shared.detection import Detection, Span, Target
+from shared.inner import Rating
+from shared.policy import DEFAULT_POLICY, Policy
 from shared.scripts import script_language
-from shared.taxonomy import LABELS, TARGETS, Language
+from shared.taxonomy import CATEGORIES, LABELS, TARGETS, Language
 
-REVIEW_THRESHOLD = 0.5
-BLOCK_THRESHOLD = 0.9
 _TARGET_THRESHOLD = 0.5
 _LENGTH_DISCOUNT = 0.5
+
+
+@dataclass
+class _Findings:
+    """What is kept of a comment's windows. The last four hold only what the toxic ones gave."""
+
+    text: str
+    ranges: list[tuple[int, int]] = field(default_factory=list)
+    scores: list[tuple[float, SentenceScores]] = field(default_factory=list)
+    classes: list[int] = field(default_factory=list)
+    targets: list[Target] = field(default_factory=list)
+    spans: list[Span] = field(default_factory=list)
+    blocks: bool = False
 
 
 class Detector:
@@ -24,65 +40,90 @@ class Detector:
         self._reader = reader
         self._classes = list(reader.config.classes.items())
 
-    def detect(self, texts: Sequence[str], hint: Language | None = None) -> list[Detection]:
-        return [self.judge(reading, hint) for reading in self._reader.read(texts)]
+    def detect(
+        self, texts: Sequence[str], hint: Language | None = None, policy: Policy = DEFAULT_POLICY
+    ) -> list[Detection]:
+        def judged(texts: Sequence[str]) -> list[Detection]:
+            return [self._verdict(self._findings(each, policy), hint, policy) for each in self._reader.stream(texts)]
 
-    def judge(self, reading: Reading, hint: Language | None = None) -> Detection:
-        language = script_language(reading.text, default=hint or "en")
-        scores = self._window_scores(reading)
-        score = max(scores, default=0.0)
-        if score < REVIEW_THRESHOLD:
-            return self._without_abuse(reading, language, score)
-        toxic = [read for read, chance in zip(reading.windows, scores, strict=True) if chance >= REVIEW_THRESHOLD]
-        classes = [self._classes[1 + int(read.scores.classes[1:].argmax())] for read in toxic]
+        if not policy.has_word_rules:
+            return judged(texts)
+        return [word_rules(policy).applied(text, lambda rest: judged([rest])[0]) for text in texts]
+
+    def judge(self, reading: Reading, hint: Language | None, policy: Policy) -> Detection:
+        """What `detect` gives, for a text that has been read."""
+        if policy.has_word_rules:
+            return self.detect([reading.text], hint, policy)[0]
+        return self._verdict(
+            self._findings(Stream(reading.text, len(reading.windows), reading.windows), policy), hint, policy
+        )
+
+    def rate(self, texts: Sequence[str]) -> list[Rating]:
+        return [self._rating(self._findings(stream, DEFAULT_POLICY)) for stream in self._reader.stream(texts)]
+
+    def _findings(self, stream: Stream, policy: Policy) -> _Findings:
+        found, boundaries = _Findings(stream.text), None
+        # Each further window is another chance of a false alarm, so a longer text needs more evidence.
+        discount = _LENGTH_DISCOUNT * math.log(max(1, stream.window_count))
+        for read in stream.windows:
+            language = read.window.language
+            calibration = self._reader.config.calibration[language]
+            score = round(
+                float(sigmoid(calibration.slope * read.scores.toxic_log_odds + calibration.intercept - discount)), 4
+            )
+            found.ranges.append(read.window.range)
+            found.scores.append((score, read.scores))
+            if score < policy.review_from(language):
+                continue
+            found.blocks |= score >= policy.block_from(language)
+            found.classes.append(1 + int(read.scores.classes[1:].argmax()))
+            targets = _targets(read.scores, hateful=self._classes[found.classes[-1]][1] == "hate")
+            found.targets += targets
+            boundaries = boundaries or Boundaries(stream.text)
+            found.spans += window_spans(stream.text, boundaries, read, [t.name for t in targets], self._reader.heads)
+            if stream.window_count == 1:
+                self._reader.remember(Reading(stream.text, [read]))
+        return found
+
+    def _verdict(self, found: _Findings, hint: Language | None, policy: Policy) -> Detection:
+        toxic = bool(found.classes)
+        stretches = [found.text] if toxic else (found.text[start:end] for start, end in found.ranges)
+        foreign = next(filter(None, map(other_language, stretches)), None)
+        classes = [self._classes[index] for index in found.classes or [0]]
         native_label, label = max(classes, key=lambda names: LABELS.index(names[1]))
-        targets = [_targets(read, label == "hate") for read, (_, label) in zip(toxic, classes, strict=True)]
-        ranked = sorted((target for group in targets for target in group), key=lambda target: target.score)
-        names = [[target.name for target in group] for group in targets]
-        foreign = other_language(reading.text)
-        return Detection(
-            # The score is calibrated only for our languages, so a person decides on the others.
-            action="block" if score >= BLOCK_THRESHOLD and not foreign else "review",
-            toxic=True,
-            score=score,
+        ranked = sorted(found.targets, key=lambda target: target.score)
+        detection = Detection(
+            action="block" if found.blocks else "review" if toxic else "allow",
+            toxic=toxic,
+            score=max((score for score, _ in found.scores), default=0.0),
             label=label,
             native_label=native_label,
-            language=foreign or language,
-            targets=list({target.name: target for target in ranked}.values())[::-1],
+            language=foreign or script_language(found.text, default=hint or "en"),
+            targets=sorted({target.name: target for target in ranked}.values(), key=lambda target: -target.score),
             model=self._reader.version,
-            spans=find_spans(reading.text, list(zip(toxic, names, strict=True)), self._reader.heads),
+            spans=merged(found.text, found.spans),
         )
+        if foreign:
+            # The score is calibrated only for our languages, so on the others it blocks nothing.
+            detection.action = "review" if toxic and policy.other_languages == "allow" else policy.other_languages
+            if not toxic:
+                detection.toxic = detection.score = detection.label = detection.native_label = None
+        return detection
 
-    def _window_scores(self, reading: Reading) -> list[float]:
-        # Each further window is another chance of a false alarm, so a longer text needs more evidence.
-        discount = _LENGTH_DISCOUNT * math.log(max(1, len(reading.windows)))
-        scores = []
-        for read in reading.windows:
-            calibration = self._reader.config.calibration[read.window.language]
-            log_odds = calibration.slope * read.scores.toxic_log_odds + calibration.intercept - discount
-            scores.append(round(float(sigmoid(log_odds)), 4))
-        return scores
-
-    def _without_abuse(self, reading: Reading, language: Language, score: float) -> Detection:
-        stretches = (reading.text[slice(*read.window.range)] for read in reading.windows)
-        foreign = next(filter(None, map(other_language, stretches)), None)
-        native_label, label = self._classes[0]
-        return Detection(
-            action="review" if foreign else "allow",
-            toxic=None if foreign else False,
-            score=None if foreign else score,
-            label=None if foreign else label,
-            native_label=None if foreign else native_label,
-            language=foreign or language,
-            targets=[],
-            model=self._reader.version,
-            spans=[],
-        )
+    def _rating(self, found: _Findings) -> Rating:
+        hateful = np.array([label == "hate" for _, label in self._classes[1:]])
+        chances = np.zeros(len(CATEGORIES) + 1)
+        for score, scores in found.scores:
+            hate = np.exp(log_softmax(scores.classes[1:]))[hateful].sum()
+            severe = max(hate, scores.categories[CATEGORIES.index("threat")])
+            chances = np.maximum(chances, score * np.append(scores.categories, severe))
+        *categories, severe = chances.round(4).tolist()
+        detection = self._verdict(found, None, DEFAULT_POLICY)
+        return Rating(detection=detection, categories=dict(zip(CATEGORIES, categories, strict=True)), severe=severe)
 
 
-def _targets(read: ReadWindow, hateful: bool) -> list[Target]:
+def _targets(scores: SentenceScores, *, hateful: bool) -> list[Target]:
     """Hate always has a target, so there the likeliest one counts."""
-    scores = read.scores.targets
-    threshold = min(_TARGET_THRESHOLD, scores.max()) if hateful else _TARGET_THRESHOLD
-    chosen = np.flatnonzero(scores >= threshold)
-    return [Target(name=TARGETS[index], score=round(float(scores[index]), 4)) for index in chosen]
+    threshold = min(_TARGET_THRESHOLD, scores.targets.max()) if hateful else _TARGET_THRESHOLD
+    chosen = np.flatnonzero(scores.targets >= threshold)
+    return [Target(name=TARGETS[index], score=round(float(scores.targets[index]), 4)) for index in chosen]

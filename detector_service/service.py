@@ -15,8 +15,9 @@ from detector_service.reader import Reader
 from detector_service.workers import Workers, usable_cpus
 from shared.detection import Detection
 from shared.errors import SetupError
-from shared.inner import Candidates, Critique, Passage, Suggestions
+from shared.inner import Candidates, Critique, Passage, Rating, Suggestions
 from shared.metrics import MODEL
+from shared.policy import DEFAULT_POLICY, Policy
 from shared.settings import Settings
 from shared.taxonomy import Language
 
@@ -36,28 +37,31 @@ class DetectorService:
         self._editor = Editor(self._reader, self._critic)
         threads = settings.threads or (_CUDA_THREADS if device == "cuda" else usable_cpus())
         self._workers = Workers(threads, _CHUNK_CHARACTERS[device])
-        parts = checkpoint.version, device, settings.critic_model, settings.critic_layer
-        self._version = hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+        parts = device, settings.critic_model, settings.critic_layer
+        self._version = f"{checkpoint.version}-{hashlib.sha256(repr(parts).encode()).hexdigest()[:8]}"
         MODEL.labels(checkpoint.version, device).set(1)
 
     async def version(self) -> str:
         return self._version
 
-    async def detect(self, texts: Sequence[str], language: Language | None = None) -> list[Detection]:
-        return await self._workers.map(lambda chunk: self._detector.detect(chunk, language), texts, len)
+    async def detect(
+        self, texts: Sequence[str], language: Language | None = None, policy: Policy = DEFAULT_POLICY
+    ) -> list[Detection]:
+        return await self._workers.map(lambda chunk: self._detector.detect(chunk, language, policy), texts, len)
 
-    async def critique(self, groups: Sequence[Candidates]) -> list[list[Critique]]:
+    async def rate(self, texts: Sequence[str]) -> list[Rating]:
+        return await self._workers.map(self._detector.rate, texts, len)
+
+    async def critique(self, groups: Sequence[Candidates], policy: Policy = DEFAULT_POLICY) -> list[list[Critique]]:
         def work(chunk: list[Candidates]) -> list[list[Critique]]:
-            originals = self._reader.read([group.original for group in chunk])
-            return [
-                self._critic.critique(o, group.texts, group.language) for o, group in zip(originals, chunk, strict=True)
-            ]
+            recall = self._reader.recall
+            return [self._critic.critique(recall(g.original), g.texts, g.language, policy) for g in chunk]
 
         return await self._workers.map(work, groups, lambda group: len(group.original) + sum(map(len, group.texts)))
 
-    async def edit(self, passages: Sequence[Passage]) -> list[Suggestions]:
+    async def edit(self, passages: Sequence[Passage], policy: Policy = DEFAULT_POLICY) -> list[Suggestions]:
         def work(chunk: list[Passage]) -> list[Suggestions]:
-            return [self._editor.suggest(passage) for passage in chunk]
+            return [self._editor.suggest(passage, policy) for passage in chunk]
 
         return await self._workers.map(work, passages, lambda passage: _EDITOR_PASSES * len(passage.text))
 

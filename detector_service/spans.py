@@ -1,6 +1,6 @@
 """From the tags of toxic windows to the spans that callers see."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -19,34 +19,29 @@ MIN_CONFIDENCE = 0.6
 _MIN_BEST_GUESS = 0.15
 
 
-def find_spans(text: str, toxic_windows: Sequence[tuple[ReadWindow, list[TargetName]]], heads: Heads) -> list[Span]:
-    """At least one span from each window, given with the targets that it attacks."""
-    boundaries = Boundaries(text)
-    spans = []
-    for read, targets in toxic_windows:
-        units = read.window.units()
-        emissions = heads.tags(read.states.last, units)
-        harm = 1 - np.exp(emissions[:, OUTSIDE])
-        confident = [run for run in tagged_runs(heads.crf.decode(emissions)) if harm[run].max() >= MIN_CONFIDENCE]
-        for run in confident or [_best_guess(text, units, harm)]:
-            start, end = boundaries.snap(units[run][0].start, units[run][-1].end)
-            category = CATEGORIES[heads.category(read.states.last, [unit.token for unit in units[run]])]
-            votes = np.exp(emissions[run]).sum(axis=0)
-            # Only a group makes an insult hard, whatever the rest of the comment says.
-            hard = bool(targets) and category != "profanity" and votes[B_HARD:].sum() > votes[B_SOFT:B_HARD].sum()
-            intensity = "hard" if hard else intensity_of(category)
-            spans.append(
-                Span(
-                    start=start,
-                    end=end,
-                    text=text[start:end],
-                    intensity=intensity,
-                    category=category,
-                    targets=[] if category == "profanity" else targets,
-                    confidence=round(float(harm[run].max()), 4),
-                )
-            )
-    return _merged(text, spans)
+def window_spans(
+    text: str, boundaries: Boundaries, read: ReadWindow, targets: list[TargetName], heads: Heads
+) -> Iterator[Span]:
+    """At least one span from a toxic window, given with the targets that it attacks."""
+    units = read.window.units()
+    emissions = heads.tags(read.states.last, units)
+    harm = 1 - np.exp(emissions[:, OUTSIDE])
+    confident = [run for run in tagged_runs(heads.crf.decode(emissions)) if harm[run].max() >= MIN_CONFIDENCE]
+    for run in confident or [_best_guess(text, units, harm)]:
+        start, end = boundaries.snap(units[run][0].start, units[run][-1].end)
+        category = CATEGORIES[heads.category(read.states.last, [unit.token for unit in units[run]])]
+        votes = np.exp(emissions[run]).sum(axis=0)
+        # Only a group makes an insult hard, whatever the rest of the comment says.
+        hard = bool(targets) and category != "profanity" and votes[B_HARD:].sum() > votes[B_SOFT:B_HARD].sum()
+        yield Span(
+            start=start,
+            end=end,
+            text=text[start:end],
+            intensity="hard" if hard else intensity_of(category),
+            category=category,
+            targets=[] if category == "profanity" else targets,
+            confidence=round(float(harm[run].max()), 4),
+        )
 
 
 def tagged_runs(tags: Sequence[int]) -> list[slice]:
@@ -69,14 +64,14 @@ def _best_guess(text: str, units: Sequence[Unit], harm: Floats) -> slice:
     return slice(int(outside[outside < peak].max(initial=-1)) + 1, int(outside[outside > peak].min(initial=len(units))))
 
 
-def _merged(text: str, spans: list[Span]) -> list[Span]:
+def merged(text: str, spans: list[Span]) -> list[Span]:
     """Join spans that touch. The harder, then the surer, gives the result its category."""
-    merged: list[Span] = []
+    joined: list[Span] = []
     for span in sorted(spans, key=lambda span: span.start):
-        if merged and span.start <= merged[-1].end:
-            earlier = merged.pop()
+        if joined and span.start <= joined[-1].end:
+            earlier = joined.pop()
             start, end = earlier.start, max(earlier.end, span.end)
             worse = max(earlier, span, key=lambda span: (span.intensity == "hard", span.confidence))
             span = worse.model_copy(update={"start": start, "end": end, "text": text[start:end]})
-        merged.append(span)
-    return merged
+        joined.append(span)
+    return joined

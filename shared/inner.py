@@ -5,18 +5,33 @@ from typing import Literal
 from pydantic import BaseModel
 
 from shared.detection import Detection, Span
-from shared.taxonomy import Language
+from shared.policy import DEFAULT_POLICY, Policy
+from shared.taxonomy import Category, Language
 
 
 class DetectRequest(BaseModel):
     texts: list[str]
     language: Language | None = None
+    policy: Policy = DEFAULT_POLICY
+
+
+class Rating(BaseModel):
+    detection: Detection
+    categories: dict[Category, float]
+    """The probability that the comment has each kind of abuse."""
+    severe: float
+    """The probability that it is hateful or threatens."""
 
 
 class Candidates(BaseModel):
     original: str
     texts: list[str]
     language: Language
+
+
+class CriticRequest(BaseModel):
+    groups: list[Candidates]
+    policy: Policy = DEFAULT_POLICY
 
 
 class Critique(BaseModel):
@@ -26,7 +41,7 @@ class Critique(BaseModel):
     fidelity: float
     """BERTScore F1 against the original, rescaled so that unrelated text scores about 0."""
     fluency: float
-    original_fluency: float
+    """How likely the text is well-formed where it differs from the original."""
 
 
 class Passage(BaseModel):
@@ -37,6 +52,11 @@ class Passage(BaseModel):
     language: Language
     rejected: list[str] = []
     """Rewrites that the editor is not to offer again."""
+
+
+class EditRequest(BaseModel):
+    passages: list[Passage]
+    policy: Policy = DEFAULT_POLICY
 
 
 class Suggestions(BaseModel):
@@ -69,4 +89,4 @@ class Generation(BaseModel):
 
 class ServiceInfo(BaseModel):
     version: str
-    """Changes whenever the service could answer differently."""
+    """Changes whenever the service could answer differently. The detector's starts with its model's."""

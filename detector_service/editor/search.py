@@ -6,6 +6,7 @@ from detector_service.critic.scoring import Critic
 from detector_service.editor.proposals import Proposer
 from detector_service.reader import Reader
 from shared.inner import Critique, Passage, Suggestions
+from shared.policy import Policy
 
 _MAX_SCORED = 8
 _FLUENCY_WEIGHT = 3.0
@@ -20,8 +21,8 @@ class Editor:
         self._critic = critic
         self._proposer = Proposer(reader.heads, reader.config.phrases)
 
-    def suggest(self, passage: Passage) -> Suggestions:
-        [reading] = self._reader.read([passage.text])
+    def suggest(self, passage: Passage, policy: Policy) -> Suggestions:
+        reading = self._reader.recall(passage.text)
         if not reading.windows:
             return Suggestions(candidates=[], rewritable=0.0)
         scored: list[tuple[float, Critique]] = []
@@ -32,7 +33,7 @@ class Editor:
             # request is the last before masking.
             if best >= prior - _GOOD_ENOUGH and not passage.rejected:
                 break
-            [critique] = self._critic.critique(reading, [text], passage.language)
+            [critique] = self._critic.critique(reading, [text], passage.language, policy)
             scored.append((prior + _merit(critique), critique))
             if critique.detection.toxic is False:
                 best = max(best, scored[-1][0])

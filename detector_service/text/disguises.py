@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 
 import regex
 
-from detector_service.lexicon import lexicon
-from detector_service.text.characters import fold
+from detector_service.text.vocabulary import HALF_WORD, Vocabulary
 from shared.edits import Edit
 
 LOOK_ALIKES = dict(
@@ -30,62 +28,33 @@ _REPEATS = re.compile(r"(\D)\1{2,}", re.DOTALL)
 _CJK = r"[\p{Han}가-힣]"
 _INSERTED = regex.compile(rf"(?<={_CJK})[^\p{{L}}\n,。、?]{{1,3}}(?={_CJK})")
 _NOT_LETTERS = regex.compile(r"\P{L}+")
-_HALF_WORD = 3
 
 
-@cache
-def _english_words() -> dict[str, list[str]]:
-    """Abusive words by first letter."""
-    words: dict[str, list[str]] = {}
-    for word in lexicon("en"):
-        if word.isascii() and word.isalpha():
-            words.setdefault(word[0], []).append(word)
-    return words
-
-
-@cache
-def _english_pattern() -> re.Pattern[str]:
-    words = [word for group in _english_words().values() for word in group]
-    return re.compile("|".join(sorted(words, key=len, reverse=True)))
-
-
-@cache
-def _cjk_halves() -> dict[str, list[tuple[str, str]]]:
-    """Each way to cut an abusive word in two, by the characters on either side of the cut."""
-    halves: dict[str, list[tuple[str, str]]] = {}
-    for entry in (*lexicon("ko"), *lexicon("zh")):
-        word = "".join(map(fold, entry))
-        for cut in range(1, len(word)):
-            if word.isalpha() and max(cut, len(word) - cut) <= _HALF_WORD:
-                halves.setdefault(word[cut - 1 : cut + 1], []).append((word[:cut], word[cut:]))
-    return halves
-
-
-def look_alike_letters(text: str) -> Iterator[Edit]:
+def look_alike_letters(text: str, vocabulary: Vocabulary) -> Iterator[Edit]:
     """Cyrillic and Greek letters in a word that also has Latin ones, or that spell out abuse."""
     for match in _LOOK_ALIKE_WORD.finditer(text):
         latin = match[0].translate(_TO_LATIN)
-        if _LATIN.search(match[0]) or latin in lexicon("en"):
+        if _LATIN.search(match[0]) or latin in vocabulary.words:
             yield Edit(*match.span(), latin)
 
 
-def spaced_letters(text: str) -> Iterator[Edit]:
+def spaced_letters(text: str, vocabulary: Vocabulary) -> Iterator[Edit]:
     """Join `a m o r o n` into `a moron`."""
     for match in _SPACED.finditer(text):
         places = [letter.start() for letter in _LATIN.finditer(text, *match.span())]
         joined = "".join(text[place] for place in places)
-        word_edges = {edge for word in _english_pattern().finditer(joined) for edge in word.span()}
+        word_edges = {edge for word in vocabulary.latin_pattern.finditer(joined) for edge in word.span()}
         for index in range(1, len(places)):
             yield Edit(places[index - 1] + 1, places[index], " " if index in word_edges else "")
 
 
-def _abusive_reading(word: str) -> str | None:
+def _abusive_reading(word: str, vocabulary: Vocabulary) -> str | None:
     """The abusive word that this spells with digits, signs or stretched letters, if there is one."""
     letters = len(_LATIN.findall(word))
     # `A55` is a road or a phone.
     if len(word) > _MAX_WORD or letters < (2 if any(map(str.isdigit, word)) else 1):
         return None
-    candidates = _english_words().get(_LEET.get(word[0], word[0]), [])
+    candidates = vocabulary.latin_by_initial.get(_LEET.get(word[0], word[0]), [])
     parts = [character for character in word if character not in ".-_"]
     for candidate in candidates:
         if _spells(parts, candidate):
@@ -109,7 +78,7 @@ def _spells(parts: list[str], word: str) -> bool:
     return len(word) in reached
 
 
-def respelt_words(text: str) -> Iterator[Edit]:
+def respelt_words(text: str, vocabulary: Vocabulary) -> Iterator[Edit]:
     """`sh1t`, `f*ck`, `id.iot` and `fuuuck`."""
     for match in _WORD_WITH_SIGNS.finditer(text):
         word, start = match[0], match.start()
@@ -118,20 +87,20 @@ def respelt_words(text: str) -> Iterator[Edit]:
             word = word.strip("*#")
         if not _SUSPECT.search(word):
             continue
-        if reading := _abusive_reading(word):
+        if reading := _abusive_reading(word, vocabulary):
             yield Edit(start, start + len(word), reading)
         else:
             for digits in _INNER_LEET.finditer(text, start, start + len(word)):
                 yield Edit(*digits.span(), "".join(_LEET[digit] for digit in digits[0]))
 
 
-def inserted_signs(text: str) -> Iterator[Edit]:
+def inserted_signs(text: str, vocabulary: Vocabulary) -> Iterator[Edit]:
     """`시1발` and `傻 逼`. A sign goes only where that completes an abusive word."""
     for match in _INSERTED.finditer(text):
         start, end = match.span()
-        for left, right in _cjk_halves().get(text[start - 1] + text[end], ()):
-            before = text[max(0, start - 4 * _HALF_WORD) : start]
-            after = _NOT_LETTERS.sub("", text[end : end + 4 * _HALF_WORD])
+        for left, right in vocabulary.halves.get(text[start - 1] + text[end], ()):
+            before = text[max(0, start - 4 * HALF_WORD) : start]
+            after = _NOT_LETTERS.sub("", text[end : end + 4 * HALF_WORD])
             # A Korean word has to start here too: `다시 발생` and `3시 발표` hold no `시발`.
             edge = r"(?<![\p{Hangul}\d])" if "가" <= left[0] <= "힣" else ""
             if after.startswith(right) and regex.search(edge + r"\P{L}*".join(left) + "$", before):

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 
 from detector_service.text import disguises
 from detector_service.text.characters import compose_hangul, fold
+from detector_service.text.vocabulary import Vocabulary, listed_vocabulary
 from shared.edits import Edit, apply_edits
-
-_BEYOND_ASCII = (compose_hangul, disguises.look_alike_letters, disguises.inserted_signs)
-_ANY_TEXT = (disguises.spaced_letters, disguises.respelt_words, disguises.long_repeats)
 
 
 @dataclass(frozen=True)
@@ -38,11 +36,16 @@ class Normalised:
         )
 
 
-def normalise(text: str) -> Normalised:
-    result = _folded(text)
-    for find_edits in _ANY_TEXT if result.text.isascii() else _BEYOND_ASCII + _ANY_TEXT:
-        result = result.edited(find_edits(result.text))
-    return result
+def normalise(text: str, vocabulary: Vocabulary | None = None) -> Normalised:
+    """Disguises are undone for the vocabulary's words: by default, the listed ones."""
+    result, vocabulary = _folded(text), vocabulary or listed_vocabulary()
+    steps = [disguises.spaced_letters, disguises.respelt_words]
+    if not result.text.isascii():
+        result = result.edited(compose_hangul(result.text))
+        steps = [disguises.look_alike_letters, disguises.inserted_signs, *steps]
+    for find_edits in steps:
+        result = result.edited(find_edits(result.text, vocabulary))
+    return result.edited(disguises.long_repeats(result.text))
 
 
 def _folded(text: str) -> Normalised:

@@ -1,0 +1,42 @@
+"""The words whose disguises are undone, indexed for each kind of disguise."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+
+from detector_service.lexicon import lexicon
+from detector_service.text.characters import fold
+from shared.taxonomy import LANGUAGES
+
+HALF_WORD = 3
+
+
+class Vocabulary:
+    def __init__(self, words: Iterable[str]) -> None:
+        """Where a disguise could be either of two words, it is read as the earlier."""
+        self.words = dict.fromkeys("".join(map(fold, word)) for word in words)
+        latin = [word for word in self.words if word.isascii() and word.isalpha()]
+        self.latin_pattern = re.compile("|".join(sorted(latin, key=len, reverse=True)))
+        self.latin_by_initial: dict[str, list[str]] = {}
+        for word in latin:
+            self.latin_by_initial.setdefault(word[0], []).append(word)
+        self.halves: dict[str, list[tuple[str, str]]] = {}
+        """Each way to cut a word in two, by the characters on either side of the cut."""
+        for word in filter(str.isalpha, self.words):
+            for cut in range(max(1, len(word) - HALF_WORD), min(len(word), HALF_WORD + 1)):
+                self.halves.setdefault(word[cut - 1 : cut + 1], []).append((word[:cut], word[cut:]))
+
+
+@cache
+def listed_vocabulary() -> Vocabulary:
+    # Pinyin initials such as `sb` are left out, or every `s.b` would be one.
+    return Vocabulary(
+        word for language in LANGUAGES for word in lexicon(language) if language == "en" or not word.isascii()
+    )
+
+
+def word_pattern(words: Iterable[str]) -> re.Pattern[str]:
+    """Whole English words. A Korean word may take particles but has to start here: `질병신고` holds no insult."""
+    choices = "|".join(map(re.escape, sorted(filter(None, words), key=len, reverse=True))) or "(?!)"
+    start, end = r"(?:(?<![a-z])|(?![a-z]))(?:(?<![가-힣])|(?![가-힣]))", r"(?:(?<![a-z])|(?![a-z]))"
+    return re.compile(f"{start}(?:{choices}){end}", re.IGNORECASE | re.ASCII)
