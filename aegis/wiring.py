@@ -3,7 +3,6 @@
 from fastapi import FastAPI
 
 from gateway.app import create_app
-from gateway.cache import open_cache
 from gateway.moderator import Moderator
 from gateway.ports import Detector, Generator
 from gateway.remote import RemoteDetector, RemoteGenerator
@@ -14,7 +13,7 @@ from shared.taxonomy import LANGUAGES
 
 def build_moderator(settings: Settings) -> Moderator:
     generator = build_generator(settings)
-    return Moderator(settings, build_detector(settings), generator, open_cache(settings))
+    return Moderator(settings, build_detector(settings), generator)
 
 
 def gateway_app(settings: Settings) -> FastAPI:

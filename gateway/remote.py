@@ -1,6 +1,8 @@
 """The detector and the generator as separate services."""
 
+import math
 import time
+from collections import deque
 from collections.abc import Sequence
 from functools import cache
 from typing import Any, TypeVar, cast
@@ -13,21 +15,27 @@ from shared.encoding import to_json
 from shared.errors import AegisError, DetectorUnavailableError, GeneratorUnavailableError
 from shared.inner import (
     Candidates,
+    CriticRequest,
     Critique,
     DetectRequest,
+    EditRequest,
     GenerateRequest,
     Generation,
     Passage,
+    Rating,
     ServiceInfo,
     Suggestions,
 )
 from shared.logs import request_id
+from shared.policy import DEFAULT_POLICY, Policy
 from shared.taxonomy import Language
 
 T = TypeVar("T")
 
 _VERSION_SECONDS = 2
 _CONNECT_SECONDS = 2
+_SHUNNED_SECONDS = 10
+_TRIES_OF_ONE_ADDRESS = 3
 # The detector gets this long to answer, and more for more text.
 _BASE_SECONDS = 10
 _BYTES_A_SECOND = 2000
@@ -38,12 +46,15 @@ class _Remote:
     _name: str
     _unavailable: type[AegisError]
 
-    def __init__(self, url: str, key: str | None) -> None:
+    def __init__(self, urls: str, key: str | None) -> None:
+        self._urls = deque(url.strip().rstrip("/") for url in urls.split(","))
+        self._failed_at = dict.fromkeys(self._urls, -math.inf)
         self._client = httpx.AsyncClient(
-            base_url=url,
             headers={"Content-Type": "application/json"} | ({"Authorization": f"Bearer {key}"} if key else {}),
             # Below uvicorn's 5 s, so that we never reuse a connection that it is closing.
             limits=httpx.Limits(max_connections=256, keepalive_expiry=3),
+            # Comments are not to pass through whatever proxy the environment names.
+            trust_env=False,
         )
         self._version = ""
         self._version_expires = 0.0
@@ -59,32 +70,51 @@ class _Remote:
         await self._client.aclose()
 
     async def _call(self, path: str, content: bytes | None, shape: type[T], seconds: float | None) -> T:
-        try:
-            reply = await self._client.request(
-                "GET" if content is None else "POST",
-                path,
-                content=content,
-                headers={"X-Request-ID": request_id.get()},
-                timeout=httpx.Timeout(seconds, connect=_CONNECT_SECONDS),
-            )
-            return cast(T, _adapter(cast(Any, shape)).validate_python(reply.raise_for_status().json()))
-        except (httpx.HTTPError, ValueError) as error:
-            cause = f"status {reply.status_code}" if isinstance(error, httpx.HTTPStatusError) else type(error).__name__
-            raise self._unavailable(f"The {self._name} service gave no answer ({cause}).") from None
+        """Every call can be repeated, so a replica that dies costs no request its answer."""
+        for url in self._attempts():
+            try:
+                reply = await self._client.request(
+                    "GET" if content is None else "POST",
+                    url + path,
+                    content=content,
+                    headers={"X-Request-ID": request_id.get()},
+                    timeout=httpx.Timeout(seconds, connect=_CONNECT_SECONDS),
+                )
+                return cast(T, _adapter(cast(Any, shape)).validate_python(reply.raise_for_status().json()))
+            except (httpx.HTTPError, ValueError) as error:
+                self._failed_at[url] = time.monotonic()
+                refused = isinstance(error, httpx.HTTPStatusError)
+                cause = f"status {reply.status_code}" if refused else type(error).__name__
+                if len(self._urls) == 1 and not isinstance(error, httpx.NetworkError | httpx.RemoteProtocolError):
+                    break
+        raise self._unavailable(f"The {self._name} service gave no answer ({cause}).")
+
+    def _attempts(self) -> list[str]:
+        """The replicas in turn, those that failed lately last. One address may have several behind it."""
+        self._urls.rotate()
+        lately = time.monotonic() - _SHUNNED_SECONDS
+        urls = sorted(self._urls, key=lambda url: max(self._failed_at[url], lately))
+        return urls if len(urls) > 1 else urls * _TRIES_OF_ONE_ADDRESS
 
 
 class RemoteDetector(_Remote):
     _name = "detector"
     _unavailable = DetectorUnavailableError
 
-    async def detect(self, texts: Sequence[str], language: Language | None = None) -> list[Detection]:
-        return await self._post("/detect", DetectRequest(texts=list(texts), language=language), list[Detection])
+    async def detect(
+        self, texts: Sequence[str], language: Language | None = None, policy: Policy = DEFAULT_POLICY
+    ) -> list[Detection]:
+        request = DetectRequest(texts=list(texts), language=language, policy=policy)
+        return await self._post("/detect", request, list[Detection])
 
-    async def critique(self, groups: Sequence[Candidates]) -> list[list[Critique]]:
-        return await self._post("/critic", groups, list[list[Critique]])
+    async def rate(self, texts: Sequence[str]) -> list[Rating]:
+        return await self._post("/rate", texts, list[Rating])
 
-    async def edit(self, passages: Sequence[Passage]) -> list[Suggestions]:
-        return await self._post("/edit", passages, list[Suggestions])
+    async def critique(self, groups: Sequence[Candidates], policy: Policy = DEFAULT_POLICY) -> list[list[Critique]]:
+        return await self._post("/critic", CriticRequest(groups=list(groups), policy=policy), list[list[Critique]])
+
+    async def edit(self, passages: Sequence[Passage], policy: Policy = DEFAULT_POLICY) -> list[Suggestions]:
+        return await self._post("/edit", EditRequest(passages=list(passages), policy=policy), list[Suggestions])
 
     async def _post(self, path: str, body: object, shape: type[T]) -> T:
         content = to_json(body)

@@ -5,43 +5,57 @@ import json
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
-from gateway.cache import Cache
+from gateway.store import Store
 from gateway.wire import Rewrite
 from shared.detection import Detection
 from shared.encoding import to_json
 from shared.metrics import CACHE_LOOKUPS
+from shared.service import VERSION
 
 Result = TypeVar("Result", Detection, Rewrite)
 
+_SEAL_BYTES = 8
+
 
 async def cached(
-    cache: Cache,
+    store: Store,
     shape: type[Result],
+    detector_version: str,
     context: object,
     texts: Sequence[str],
     compute: Callable[[Sequence[str]], Awaitable[list[Result]]],
 ) -> list[Result]:
-    """`context` is all besides the text that a result depends on."""
-    prefix = to_json([shape.__name__, context])
+    """`context` is all else, besides the text, that a result depends on."""
+    prefix = to_json([shape.__name__, VERSION, detector_version, context])
     keys = {text: "aegis:" + hashlib.sha256(prefix + to_json(text)).hexdigest() for text in texts}
-    stored = zip(keys, await cache.get(list(keys.values())), strict=True)
-    results = {text: result for text, value in stored if value and (result := _parsed(shape, value))}
+    stored = zip(keys.items(), await store.get(list(keys.values())), strict=True)
+    results = {text: result for (text, key), value in stored if value and (result := _opened(shape, key, value))}
     missing = [text for text in keys if text not in results]
     CACHE_LOOKUPS.labels("hit").inc(len(results))
     if missing:
         CACHE_LOOKUPS.labels("miss").inc(len(missing))
         fresh = dict(zip(missing, await compute(missing), strict=True))
-        await cache.put({keys[text]: to_json(result) for text, result in fresh.items() if not _is_degraded(result)})
+        lasting = {keys[text]: result for text, result in fresh.items() if _may_be_kept(result, detector_version)}
+        await store.put({key: _sealed(key, to_json(result)) for key, result in lasting.items()})
         results |= fresh
     return [results[text] for text in texts]
 
 
-def _parsed(shape: type[Result], value: bytes) -> Result | None:
+def _sealed(key: str, content: bytes) -> bytes:
+    """With a checksum, because a damaged or misplaced entry can still be valid JSON."""
+    return hashlib.sha256(key.encode() + content).digest()[:_SEAL_BYTES] + content
+
+
+def _opened(shape: type[Result], key: str, value: bytes) -> Result | None:
+    content = value[_SEAL_BYTES:]
     try:
-        return shape.model_validate(json.loads(value))
+        return shape.model_validate(json.loads(content)) if value == _sealed(key, content) else None
     except ValueError:
         return None
 
 
-def _is_degraded(result: Detection | Rewrite) -> bool:
-    return isinstance(result, Rewrite) and result.degraded
+def _may_be_kept(result: Detection | Rewrite, detector_version: str) -> bool:
+    """While a model is rolled out, the detector that answers may not be the one that gave its version."""
+    if isinstance(result, Rewrite):
+        return not result.degraded and _may_be_kept(result.detection, detector_version)
+    return detector_version.startswith(result.model)

@@ -26,7 +26,7 @@ class DetectOptions(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     language: str | None = Field(None, max_length=35, description="Only a hint, such as `ko` or `zh-TW`.")
-    policy: str | None = Field(None, max_length=64, description="`default` is the one policy.")
+    policy: str | None = Field(None, max_length=64, description="A policy that is open to your key.")
     offsets: Literal["codepoints", "utf16"] = Field("codepoints", description="`utf16` suits JavaScript and Java.")
 
     @property

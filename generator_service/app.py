@@ -5,6 +5,7 @@ from fastapi import FastAPI, Request
 from generator_service.service import GeneratorService
 from shared.disconnects import while_connected
 from shared.inner import GenerateRequest, ServiceInfo
+from shared.keys import Keys
 from shared.replies import JsonReply
 from shared.service import INNER_BODY_BYTES, service_app
 from shared.settings import Settings
@@ -13,7 +14,11 @@ from shared.settings import Settings
 def create_app(settings: Settings) -> FastAPI:
     generator = GeneratorService(settings)
     app = service_app(
-        "AEGIS generator", settings.service_keys, INNER_BODY_BYTES, check_ready=generator.check, close=generator.aclose
+        "AEGIS generator",
+        Keys(settings.service_keys),
+        INNER_BODY_BYTES,
+        check_ready=generator.check,
+        close=generator.aclose,
     )
 
     @app.get("/info")

@@ -5,6 +5,11 @@ class AegisError(Exception):
     status = 500
     code = "internal_error"
 
+    def __init__(self, message: str, retry_after: int = 1) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+        """Seconds. Sent with a 429 or a 503."""
+
 
 class UnauthorisedError(AegisError):
     status = 401
@@ -33,9 +38,23 @@ class NoLlmError(InvalidRequestError):
     code = "llm_not_configured"
 
 
+class UnreadableFileError(InvalidRequestError):
+    code = "unreadable_file"
+
+
+class RateLimitedError(AegisError):
+    status = 429
+    code = "rate_limited"
+
+
 class ClientLeftError(AegisError):
     status = 499
     code = "client_left"
+
+
+class OverloadedError(AegisError):
+    status = 503
+    code = "overloaded"
 
 
 class DetectorUnavailableError(AegisError):

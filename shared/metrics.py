@@ -1,5 +1,8 @@
 """Prometheus metrics. Every label takes its values from a fixed set."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, disable_created_metrics
 
 disable_created_metrics()  # type: ignore[no-untyped-call]
@@ -19,7 +22,8 @@ def _seconds(name: str, meaning: str, label: str) -> Histogram:
 
 REQUESTS = _counter("requests", "HTTP requests answered.", "route", "status")
 REQUEST_SECONDS = _seconds("request", "Time to answer an HTTP request.", "route")
-STAGE_SECONDS = _seconds("stage", "Time in the detector or the generator, with any wait.", "stage")
+_STAGE_ERRORS = _counter("stage_errors", "Calls to the detector or the generator that failed.", "stage")
+_STAGE_SECONDS = _seconds("stage", "Time in the detector or the generator, with any wait.", "stage")
 CACHE_LOOKUPS = _counter("cache_lookups", "Results looked for in the cache.", "result")
 CACHE_ERRORS = _counter("cache_errors", "Redis calls that failed.")
 DETECTIONS = _counter("detections", "Verdicts returned.", "label", "action")
@@ -27,4 +31,13 @@ REWRITES = _counter("rewrites", "Rewrites returned.", "status", "rewriter", "rou
 REJECTIONS = _counter("critic_rejections", "Faults that the critic found in candidates.", "rewriter", "reason")
 LLM_CALLS = _counter("llm_calls", "Chat completions asked for.", "outcome")
 LLM_TOKENS = _counter("llm_tokens", "Tokens that the LLM reported.", "kind")
+LLM_IN_FLIGHT = Gauge("aegis_llm_passages", "Passages that wait for the LLM.", registry=REGISTRY)
+QUEUED = Gauge("aegis_queue_characters", "Work taken on and not yet answered.", ["lane"], registry=REGISTRY)
+BATCH_TEXTS = Histogram("aegis_batch_texts", "Texts in a request.", buckets=(1, 4, 16, 64, 256), registry=REGISTRY)
 MODEL = Gauge("aegis_model_info", "The detector's model.", ["version", "device"], registry=REGISTRY)
+
+
+@contextmanager
+def timed_stage(stage: str) -> Iterator[None]:
+    with _STAGE_SECONDS.labels(stage).time(), _STAGE_ERRORS.labels(stage).count_exceptions():
+        yield

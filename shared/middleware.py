@@ -1,34 +1,42 @@
-"""What happens around every request: its id, key, size limit, metrics and any unforeseen error."""
+"""What happens around every request: its id, key, size limit, log line, metrics and any unforeseen error."""
 
-import hashlib
-import hmac
 import logging
 import re
 import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Collection
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from shared.errors import AegisError, BodyTooLargeError, UnauthorisedError
+from shared.errors import AegisError, BodyTooLargeError
+from shared.keys import Keys, bearer_token
 from shared.logs import request_id
 from shared.metrics import REQUEST_SECONDS, REQUESTS
 from shared.replies import error_reply
 
 logger = logging.getLogger(__name__)
 
-_OPEN_PATHS = {"/healthz", "/readyz", "/docs", "/openapi.json"}
+_UNLOGGED = {"/healthz", "/readyz", "/metrics", "/info"}
 _USABLE_ID = re.compile(r"[\w.\-]{1,64}", re.ASCII)
+
+
+def _record(route: str, status: int, seconds: float) -> None:
+    """By the route's name, because the address as sent may hold a key or text."""
+    REQUESTS.labels(route, status).inc()
+    REQUEST_SECONDS.labels(route).observe(seconds)
+    if route not in _UNLOGGED:
+        logger.info("Answered", extra={"fields": {"route": route, "status": status, "ms": round(1000 * seconds, 1)}})
 
 
 class Guard:
     """Plain ASGI, because Starlette's middleware base class costs more time than a cache hit takes."""
 
-    def __init__(self, app: ASGIApp, keys: Sequence[str], max_body_bytes: int) -> None:
+    def __init__(self, app: ASGIApp, keys: Keys, open_paths: Collection[str], max_body_bytes: int) -> None:
         self._app = app
-        self._key_digests = [hashlib.sha256(key.encode()).hexdigest() for key in keys]
+        self._keys = keys
+        self._open_paths = open_paths
         self._max_body_bytes = max_body_bytes
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -42,13 +50,11 @@ class Guard:
         async def send_with_id(message: Message) -> None:
             if message["type"] == "http.response.start":
                 message["headers"] = [*message["headers"], (b"x-request-id", request_id.get().encode())]
-                route = getattr(scope.get("route"), "path", "other")
-                REQUESTS.labels(route, message["status"]).inc()
-                REQUEST_SECONDS.labels(route).observe(time.perf_counter() - started)
+                _record(getattr(scope.get("route"), "path", "other"), message["status"], time.perf_counter() - started)
             await send(message)
 
         try:
-            scope["auth"] = "" if scope["path"] in _OPEN_PATHS else self._caller(headers)
+            scope["auth"] = "" if scope["path"] in self._open_paths else self._keys.caller(bearer_token(headers))
             await self._app(scope, self._limited(receive), send_with_id)
         except AegisError as error:
             await error_reply(error)(scope, receive, send_with_id)
@@ -57,17 +63,6 @@ class Guard:
             await error_reply(AegisError("Internal error. The log has this request's id."))(
                 scope, receive, send_with_id
             )
-
-    def _caller(self, headers: Headers) -> str:
-        """A digest of the caller's key, or nothing where no key is needed."""
-        if not self._key_digests:
-            return ""
-        scheme, _, key = headers.get("authorization", "").partition(" ")
-        digest = hashlib.sha256(key.strip().encode("latin-1")).hexdigest()
-        matches = sum(hmac.compare_digest(digest, known) for known in self._key_digests)
-        if scheme.lower() != "bearer" or not matches:
-            raise UnauthorisedError("Send a valid key as `Authorization: Bearer KEY`.")
-        return digest
 
     def _limited(self, receive: Receive) -> Receive:
         size = 0

@@ -10,7 +10,6 @@ from starlette.exceptions import HTTPException
 from shared.encoding import to_json
 from shared.errors import AegisError, BodyTooLargeError, InvalidRequestError
 
-_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
 _ROUTING_CODES = {404: "not_found", 405: "method_not_allowed"}
 _MAX_FIELD_NAME = 40
 
@@ -35,8 +34,14 @@ class JsonReply(Response):
         return to_json(content)
 
 
+def error_headers(error: AegisError) -> dict[str, str]:
+    if error.status in (429, 503):
+        return {"Retry-After": str(error.retry_after)}
+    return {"WWW-Authenticate": "Bearer"} if error.status == 401 else {}
+
+
 def error_reply(error: AegisError) -> JsonReply:
-    return JsonReply(Failure.of(error), error.status, _HEADERS.get(error.status))
+    return JsonReply(Failure.of(error), error.status, error_headers(error))
 
 
 async def validation_reply(_: Request, error: RequestValidationError) -> JsonReply:

@@ -1,6 +1,6 @@
 """The FastAPI app that each service starts from."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 
@@ -9,6 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 
+from shared.keys import Keys
 from shared.metrics import REGISTRY
 from shared.middleware import Guard
 from shared.replies import http_reply, validation_reply
@@ -19,7 +20,11 @@ INNER_BODY_BYTES = 64_000_000
 Step = Callable[[], Awaitable[object]]
 
 
-def service_app(title: str, keys: Sequence[str], max_body_bytes: int, *, check_ready: Step, close: Step) -> FastAPI:
+def service_app(
+    title: str, keys: Keys, max_body_bytes: int, *, check_ready: Step, close: Step, open_paths: Collection[str] = ()
+) -> FastAPI:
+    """The open paths need no key, or check it themselves."""
+
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         yield
@@ -29,10 +34,17 @@ def service_app(title: str, keys: Sequence[str], max_body_bytes: int, *, check_r
         title=title,
         version=VERSION,
         lifespan=lifespan,
+        # Both pages would load their scripts from elsewhere.
+        docs_url=None,
         redoc_url=None,
         exception_handlers={RequestValidationError: validation_reply, HTTPException: http_reply},
     )
-    app.add_middleware(Guard, keys=keys, max_body_bytes=max_body_bytes)
+    app.add_middleware(
+        Guard,
+        keys=keys,
+        open_paths={"/healthz", "/readyz", "/openapi.json", *open_paths},
+        max_body_bytes=max_body_bytes,
+    )
 
     @app.get("/healthz", tags=["operations"])
     async def health() -> dict[str, str]:

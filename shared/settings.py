@@ -17,8 +17,11 @@ def _comma_separated(value: str | list[str]) -> list[str]:
     return keys
 
 
-_HTTP = r"^https?://[^/\s]+"
-_CHAT_API = _HTTP + r"\S*/v1/?$"
+_HTTP = r"https?://(?:[^/\s,@]+@)?(?:[\w.\-]+|\[[0-9a-fA-F:]+\])(?::\d{1,5})?(?:/[^\s,]*)?"
+_SERVICES = rf"^{_HTTP}(?:, *{_HTTP})*$"
+_CHAT_API = rf"^{_HTTP}/v1/?$"
+# What an HTTP header can carry.
+_KEY = r"^[!-~]+$"
 
 
 class Settings(BaseSettings):
@@ -30,7 +33,7 @@ class Settings(BaseSettings):
     critic_model: str | None = Field(None, description="a Hub encoder or folder to measure fidelity with")
     critic_layer: int | None = Field(None, ge=0, description="that encoder's layer; by default, three quarters up")
 
-    llm_url: str | None = Field(None, pattern=_CHAT_API, description="a chat API, ending in /v1")
+    llm_url: str | None = Field(None, pattern=_CHAT_API, description="a chat API's http:// URL, ending in /v1")
     llm_model: str = Field("Qwen/Qwen3-8B", description="the model's name on that server")
     llm_url_en: str | None = Field(None, pattern=_CHAT_API, description="another chat API for English")
     llm_url_ko: str | None = Field(None, pattern=_CHAT_API, description="another chat API for Korean")
@@ -38,20 +41,29 @@ class Settings(BaseSettings):
     llm_model_en: str | None = Field(None, description="another model for English")
     llm_model_ko: str | None = Field(None, description="another model for Korean")
     llm_model_zh: str | None = Field(None, description="another model for Chinese")
-    llm_api_key: str | None = Field(None, repr=False, description="the chat API's bearer token")
+    llm_api_key: str | None = Field(None, pattern=_KEY, repr=False, description="the chat API's bearer token")
     llm_candidates: int = Field(3, ge=1, le=8, description="candidates asked of the LLM in each round")
     llm_timeout: float = Field(15, gt=0, description="seconds for all LLM rounds of a request without timeout_ms")
+    llm_concurrency: int = Field(64, ge=1, description="passages at the LLM at once; the editor takes the rest")
 
-    redis_url: str | None = Field(None, pattern=r"^(rediss?|unix)://", repr=False, description="cache in this Redis")
+    redis_url: str | None = Field(
+        None, pattern=r"^(rediss?|unix)://", repr=False, description="the redis:// URL of a shared cache"
+    )
     cache_ttl: int = Field(3600, ge=0, description="seconds that a result is cached; 0 turns the cache off")
 
-    api_keys: Annotated[list[str], NoDecode, BeforeValidator(_comma_separated)] = Field(
-        [], repr=False, description="comma-separated bearer tokens that callers must send"
+    api_keys: Annotated[list[Annotated[str, Field(pattern=_KEY)]], NoDecode, BeforeValidator(_comma_separated)] = Field(
+        [], repr=False, description="callers' bearer tokens, in ASCII, comma-separated"
     )
-    service_key: str | None = Field(None, repr=False, description="the gateway's token for the other two services")
+    rate_limit: int = Field(3_000_000, ge=0, description="characters a minute for each key; 0 turns the limit off")
+    queue_characters: int = Field(60_000, ge=1, description="characters that may wait before requests are shed")
+    policies: Path | None = Field(None, description="a TOML file of policies")
+    log_level: Literal["info", "warning", "error"] = Field("info", description="info, warning or error")
+    service_key: str | None = Field(
+        None, pattern=_KEY, repr=False, description="the gateway's token for the other two services"
+    )
     allow_anonymous: bool = Field(False, description="true to listen beyond loopback without a key")
-    detector_url: str | None = Field(None, pattern=_HTTP, description="a separate detector service")
-    generator_url: str | None = Field(None, pattern=_HTTP, description="a separate generator service")
+    detector_url: str | None = Field(None, pattern=_SERVICES, description="detectors' http:// URLs, comma-separated")
+    generator_url: str | None = Field(None, pattern=_SERVICES, description="generators' http:// URLs, comma-separated")
 
     @classmethod
     def load(cls, **flags: Any) -> "Settings":
@@ -61,8 +73,9 @@ class Settings(BaseSettings):
             fault = error.errors()[0]
             name = str(fault["loc"][0])
             wanted = cls.model_fields[name].description
+            cause = "not in that form" if fault["type"] == "string_pattern_mismatch" else fault["msg"]
             # Not chained, because the cause quotes the value, which may be a secret.
-            raise SetupError(f"AEGIS_{name.upper()} ({wanted}): {fault['msg']}") from None
+            raise SetupError(f"AEGIS_{name.upper()} ({wanted}): {cause}") from None
 
     @property
     def service_keys(self) -> list[str]:

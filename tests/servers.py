@@ -25,10 +25,21 @@ def free_port():
 class Server:
     def __init__(self, command, port, environment=None):
         self.port, self.url = port, f"http://127.0.0.1:{port}"
+        self._command, self._environment = command, CLEAN_ENVIRONMENT | (environment or {})
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        self.process = subprocess.Popen(
-            command, env=CLEAN_ENVIRONMENT | (environment or {}), stdout=self._log, stderr=self._log
-        )
+        self._start()
+
+    def _start(self):
+        self.process = subprocess.Popen(self._command, env=self._environment, stdout=self._log, stderr=self._log)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def restart(self):
+        self.kill()
+        self._start()
+        self.__enter__()
 
     def __enter__(self):
         deadline = time.monotonic() + 60
@@ -41,8 +52,7 @@ class Server:
         raise RuntimeError(f"The server did not start:\n{self.log}")
 
     def __exit__(self, *_):
-        self.process.kill()
-        self.process.wait()
+        self.kill()
         self._log.close()
 
     @property
@@ -54,6 +64,20 @@ def aegis_server(*service, **settings):
     port = free_port()
     environment = {f"AEGIS_{name.upper()}": str(value) for name, value in settings.items()}
     return Server([sys.executable, "-m", "aegis", "serve", *service, "--port", str(port)], port, environment)
+
+
+def llm_process(answer):
+    """A scripted LLM that can be frozen and killed."""
+    port = free_port()
+    return Server([sys.executable, __file__, str(port), answer], port)
+
+
+def eventually(check, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+    return result
 
 
 class Api(httpx.Client):
@@ -94,7 +118,7 @@ class ScriptedLlm:
         self.reply = lambda body: completion(rounds[-1] if is_reflection(body) else rounds[0])
 
     @contextmanager
-    def serving(self):
+    def serving(self, port=0):
         llm = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -103,6 +127,9 @@ class ScriptedLlm:
 
             def do_POST(self):
                 body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+                if body["max_tokens"] == 1:  # The gateway asking whether we are back.
+                    self.answer(*completion("Hi"))
+                    return
                 llm.requests.append(body)
                 llm.keys.append(self.headers["Authorization"])
                 abandoned = llm.abandoned
@@ -121,7 +148,7 @@ class ScriptedLlm:
                 pass
 
         ThreadingHTTPServer.request_queue_size = 128
-        with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        with ThreadingHTTPServer(("127.0.0.1", port), Handler) as server:
             threading.Thread(target=server.serve_forever, daemon=True).start()
             self.url = f"http://127.0.0.1:{server.server_port}/v1"
             yield self
@@ -135,3 +162,10 @@ def is_reflection(body):
 def comment_in(body):
     """The JSON that carries the passage to be rewritten."""
     return json.loads(body["messages"][-3 if is_reflection(body) else -1]["content"])
+
+
+if __name__ == "__main__":
+    scripted = ScriptedLlm()
+    scripted.says(sys.argv[2])
+    with scripted.serving(int(sys.argv[1])):
+        threading.Event().wait()

@@ -33,7 +33,7 @@ def run(options: argparse.Namespace) -> None:
     if options.service == "gateway" and not settings.detector_url:
         raise SetupError("A gateway alone needs AEGIS_DETECTOR_URL. Plain `aegis serve` runs all in one process.")
     _refuse_open_door(settings, service, options.host)
-    configure_logging()
+    configure_logging(settings.log_level)
     if service == "gateway":
         app = import_module("aegis.wiring").gateway_app(settings)
     else:

@@ -3,7 +3,8 @@
 import asyncio
 import time
 
-from gateway.ports import Detector, Generator
+from gateway.llm import Llm
+from gateway.ports import Detector
 from gateway.rewriting import structure
 from gateway.rewriting.drafts import Drafts, Reflection
 from gateway.rewriting.passages import Division, divide, has_substance, masked
@@ -13,7 +14,7 @@ from gateway.wire import Reason, Rewrite
 from shared.detection import Detection
 from shared.edits import Edit, apply_edits
 from shared.inner import Passage, Suggestions
-from shared.metrics import STAGE_SECONDS
+from shared.metrics import timed_stage
 from shared.tasks import map_concurrently
 from shared.taxonomy import LANGUAGES
 
@@ -30,9 +31,9 @@ class _WithheldError(Exception):
 class CommentRewriter:
     """Good for one comment."""
 
-    def __init__(self, detector: Detector, generator: Generator | None, plan: Plan) -> None:
+    def __init__(self, detector: Detector, llm: Llm | None, plan: Plan) -> None:
         self._detector = detector
-        self._generator = generator
+        self._llm = llm
         self._plan = plan
         self._drafts: list[Drafts] = []
         self._redacted = False
@@ -52,7 +53,7 @@ class CommentRewriter:
         return result
 
     async def _published(self, text: str, detection: Detection) -> Rewrite:
-        if detection.toxic is False:
+        if detection.action == "allow":
             return Rewrite(status="clean", text=text, detection=detection, toxicity=detection.score, fidelity=1.0)
         if detection.language not in LANGUAGES:
             raise _WithheldError("unsupported_language")
@@ -100,8 +101,8 @@ class CommentRewriter:
         try:
             async with asyncio.timeout_at(self._plan.deadline and self._in_time_to_check(self._plan.deadline)):
                 while waiting := passages[len(done) : len(done) + _PASSAGES_AT_ONCE]:
-                    with STAGE_SECONDS.labels("edit").time():
-                        done += await self._detector.edit(waiting)
+                    with timed_stage("edit"):
+                        done += await self._detector.edit(waiting, self._plan.policy)
         except TimeoutError:
             self._out_of_time = True
         # Unjudged, an attack on a group counts as beyond rewording.
@@ -116,9 +117,9 @@ class CommentRewriter:
 
     async def _ask_llm(self) -> None:
         wanted = [drafts for drafts in self._drafts if self._plan.strategy != "cascade" or not drafts.best]
-        if self._generator and self._plan.uses_llm and wanted and not self._out_of_time:
+        if self._llm and self._plan.uses_llm and wanted and not self._out_of_time:
             deadline = self._in_time_to_check(self._plan.llm_deadline)
-            reflection = Reflection(self._detector, self._generator, self._plan, deadline)
+            reflection = Reflection(self._detector, self._llm, self._plan, deadline)
             await map_concurrently(reflection.run, wanted, _PASSAGES_AT_ONCE)
 
     async def _checked(self, text: str) -> tuple[str, Detection]:
@@ -127,7 +128,7 @@ class CommentRewriter:
             verdict = self._known_verdict(text) or await self._detect(text)
             if not has_substance(text):
                 raise _WithheldError("only_abuse")
-            if verdict.toxic is False:
+            if verdict.action == "allow":
                 return text, verdict
             if verdict.toxic is None:
                 raise _WithheldError("unsupported_language")
@@ -151,9 +152,9 @@ class CommentRewriter:
 
     async def _detect(self, text: str) -> Detection:
         started = time.monotonic()
-        [detection] = await self._detector.detect([text], self._plan.hint)
+        with timed_stage("detect"):
+            [detection] = await self._detector.detect([text], self._plan.hint, self._plan.policy)
         self._detection_seconds = time.monotonic() - started
-        STAGE_SECONDS.labels("detect").observe(self._detection_seconds)
         return detection
 
     def _in_time_to_check(self, deadline: float) -> float:

@@ -14,7 +14,6 @@ from shared.taxonomy import Language
 
 MIN_FIDELITY: dict[Language, float] = {"en": 0.2, "ko": 0.2, "zh": 0.25}
 MIN_FLUENCY: dict[Language, float] = {"en": 0.6, "ko": 0.5, "zh": 0.55}
-"""As a share of the original's, so that a rewrite is not blamed for the writer's own grammar."""
 
 _MAX_GROWTH = 1.3
 _ROOM_PER_SPAN: dict[Language, int] = {"en": 20, "ko": 10, "zh": 6}
@@ -51,7 +50,7 @@ def faults(passage: Passage, critique: Critique) -> list[Fault]:
         "lost_content": _required(passage) - found or _relabels_a_link(passage, text),
         "invented_content": found - fixtures(passage.text) or len(text) > room or _adds_structure(passage.text, text),
         "unfaithful": critique.fidelity < MIN_FIDELITY[language],
-        "broken_grammar": critique.fluency < MIN_FLUENCY[language] * critique.original_fluency,
+        "broken_grammar": critique.fluency < MIN_FLUENCY[language],
     }
     return [fault for fault, failed in checks.items() if failed]
 

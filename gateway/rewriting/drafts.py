@@ -6,7 +6,8 @@ import zlib
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gateway.ports import Detector, Generator
+from gateway.llm import Llm
+from gateway.ports import Detector
 from gateway.rewriting import prompts
 from gateway.rewriting.critic import faults
 from gateway.rewriting.plan import Plan
@@ -14,7 +15,7 @@ from gateway.wire import Fault, RewriterName, TraceEntry
 from shared.encoding import to_json
 from shared.errors import GeneratorUnavailableError
 from shared.inner import Candidates, Critique, GenerateRequest, Message, Passage, Suggestions
-from shared.metrics import REJECTIONS, STAGE_SECONDS
+from shared.metrics import REJECTIONS, timed_stage
 
 logger = logging.getLogger(__name__)
 
@@ -72,17 +73,16 @@ class Drafts:
 
 
 class Reflection:
-    def __init__(self, detector: Detector, generator: Generator, plan: Plan, deadline: float) -> None:
+    def __init__(self, detector: Detector, llm: Llm, plan: Plan, deadline: float) -> None:
         self._detector = detector
-        self._generator = generator
+        self._llm = llm
         self._plan = plan
         self._deadline = deadline
 
     async def run(self, drafts: Drafts) -> None:
         """Add the LLM's drafts until one passes, or the rounds or the time are spent."""
         try:
-            async with asyncio.timeout_at(self._deadline):
-                await self._rounds(drafts)
+            await self._rounds(drafts)
         except (TimeoutError, GeneratorUnavailableError) as error:
             drafts.degraded = True
             logger.warning("%s The editor answers.", str(error) or "The LLM ran out of time.")
@@ -111,9 +111,10 @@ class Reflection:
             seed=zlib.crc32(encoded) + drafts.rounds * self._plan.candidates,
             count=self._plan.candidates,
         )
-        with STAGE_SECONDS.labels("generate").time():
-            finished = {generation.text: generation.finished for generation in await self._generator.generate(request)}
-        with STAGE_SECONDS.labels("critic").time():
-            group = Candidates(original=passage.text, texts=list(finished), language=passage.language)
-            [critiques] = await self._detector.critique([group])
+        with timed_stage("generate"):
+            finished = {draft.text: draft.finished for draft in await self._llm.generate(request, self._deadline)}
+        group = Candidates(original=passage.text, texts=list(finished), language=passage.language)
+        with timed_stage("critic"):
+            async with asyncio.timeout_at(self._deadline):
+                [critiques] = await self._detector.critique([group], self._plan.policy)
         return [drafts.add(critique, "llm", finished=finished[critique.text]) for critique in critiques]

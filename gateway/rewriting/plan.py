@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import dataclass
 from functools import cached_property
 
+from gateway.policies import NamedPolicy
 from gateway.wire import DetoxifyOptions, Strategy
 from shared.settings import Settings
 from shared.taxonomy import Language
@@ -15,19 +16,21 @@ class Plan:
     max_rounds: int
     candidates: int
     hint: Language | None
+    policy: NamedPolicy
     trace: bool
     deadline: float | None
     """On the event loop's clock."""
     llm_seconds: float
 
     @classmethod
-    def of(cls, options: DetoxifyOptions, settings: Settings, *, has_llm: bool) -> "Plan":
+    def of(cls, options: DetoxifyOptions, policy: NamedPolicy, settings: Settings, *, has_llm: bool) -> "Plan":
         strategy = options.strategy or ("reflect" if has_llm else "edit")
         return cls(
             strategy=strategy,
             max_rounds=options.max_rounds if strategy in ("reflect", "cascade") else 0,
             candidates=settings.llm_candidates,
             hint=options.hint,
+            policy=policy,
             trace=options.trace,
             deadline=options.timeout_ms and asyncio.get_running_loop().time() + options.timeout_ms / 1000,
             llm_seconds=settings.llm_timeout,
@@ -40,7 +43,7 @@ class Plan:
     @property
     def choices(self) -> tuple[object, ...]:
         """What a result depends on, if time does not run out."""
-        return self.strategy, self.max_rounds, self.candidates, self.hint, self.trace
+        return self.strategy, self.max_rounds, self.candidates, self.hint, self.policy.digest, self.trace
 
     @cached_property
     def llm_deadline(self) -> float:

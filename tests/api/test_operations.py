@@ -1,11 +1,15 @@
+import json
+import re
 import signal
+import time
 
 import pytest
 import redis
 
 from tests.api.test_llm import GOOD, TOXIC
-from tests.servers import Api, aegis_server, free_port
+from tests.servers import Api, aegis_server, eventually, free_port
 
+RESULTS = "aegis:[0-9a-f]*"
 HITS = 'aegis_cache_lookups_total{result="hit"}'
 
 
@@ -67,18 +71,20 @@ def test_gateways_share_hits_but_keys_and_models_do_not(with_redis, redis_server
         Api(third.url, "one").detoxify(TOXIC)
         assert len(llm.requests) == 9
     store = redis.Redis(port=redis_server.port)
-    assert [0 < store.ttl(key) <= 3600 and b"printer" not in key for key in store.keys()] == [True] * 3  # noqa: SIM118
+    assert {0 < store.ttl(key) <= 3600 and b"printer" not in key for key in store.scan_iter()} == {True}
 
 
 def test_degraded_and_corrupt_results_are_misses(with_redis, redis_server, llm):
     store = redis.Redis(port=redis_server.port)
     with aegis_server(**with_redis) as server, Api(server.url, "one") as api:
         assert api.detoxify(TOXIC)["degraded"]
-        assert store.dbsize() == 0
+        assert not list(store.scan_iter(RESULTS))
         llm.says(GOOD)
         assert api.detoxify(TOXIC)["text"] == GOOD
-        store.set(store.randomkey(), b'\xff{"status": "clean"}')
-        assert api.detoxify(TOXIC)["text"] == GOOD
+        [key] = store.scan_iter(RESULTS)
+        for damaged in (b'\xff{"status": "clean"}', store.get(key).replace(b"office", b"stupid")):
+            store.set(key, damaged)
+            assert api.detoxify(TOXIC)["text"] == GOOD
 
 
 def test_answers_stay_right_without_redis_and_logs_hold_no_text(with_redis, redis_server, llm):
@@ -89,5 +95,32 @@ def test_answers_stay_right_without_redis_and_logs_hold_no_text(with_redis, redi
             redis_server.process.send_signal(fault)
             assert api.detect(TOXIC) == expected
         api.detoxify(TOXIC)
+        api.send_json("/v1alpha1/comments:analyze?key=two", {"comment": {"text": TOXIC}})
+        api.get("/printer?key=two")
         assert "Redis failed" in server.log
-        assert "printer" not in server.log + api.get("/metrics").text
+        assert not re.search(r"printer|\bone\b|\btwo\b", server.log + api.get("/metrics").text)
+
+
+def test_a_request_id_reaches_the_detectors_log(split, detector_server):
+    with aegis_server("gateway", **split) as gateway:
+        Api(gateway.url).post("/detect", json={"text": "Hello"}, headers={"X-Request-ID": "across-1"})
+        for server in (gateway, detector_server):
+            entries = map(json.loads, server.log.splitlines())
+            assert [(e["route"], e["status"]) for e in entries if e.get("request_id") == "across-1"] == [
+                ("/detect", 200)
+            ]
+
+
+def test_gateways_share_a_rate_limit_and_keep_one_without_redis(with_redis, redis_server):
+    def send(server, key):
+        return Api(server.url, key).send_json("/detect", {"text": "Good morning. " * 100})
+
+    settings = with_redis | {"rate_limit": 1000}
+    with aegis_server(**settings) as first, aegis_server(**settings) as second:
+        eventually(lambda: time.time() % 60 < 55)  # So that one minute's count covers the test.
+        assert send(first, "one").status_code == 200
+        refused = send(second, "one")
+        assert (refused.status_code, refused.json()["error"]["code"]) == (429, "rate_limited")
+        assert 0 < int(refused.headers["Retry-After"]) <= 60
+        redis_server.kill()
+        assert [send(second, "two").status_code for _ in range(2)] == [200, 429]

@@ -1,0 +1,91 @@
+"""Which requests are taken on: by the size of their texts, their key's usage and the work in hand."""
+
+import hashlib
+import math
+import time
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+
+from gateway.store import Store
+from gateway.wire import MAX_TEXT_CHARACTERS
+from shared.errors import OverloadedError, RateLimitedError, TextTooLongError
+from shared.metrics import QUEUED
+
+_MAX_NORMALISED_CHARACTERS = 2 * MAX_TEXT_CHARACTERS
+# Even an empty text takes about as long as this many characters.
+_TEXT_OVERHEAD = 40
+_MAX_QUICK_CHARACTERS = 2000
+_BULK_ROOM = 5
+_WINDOW_SECONDS = 60
+
+
+def length_error(text: str) -> TextTooLongError | None:
+    if len(text) > MAX_TEXT_CHARACTERS:
+        return TextTooLongError(f"The text is over the limit of {MAX_TEXT_CHARACTERS:,} characters.")
+    if not text.isascii() and len(text) * _MAX_EXPANSION > _MAX_NORMALISED_CHARACTERS:
+        expanded = sum(count * _expansion(character) for character, count in Counter(text).items())
+        if expanded > _MAX_NORMALISED_CHARACTERS:
+            return TextTooLongError(
+                f"Normalised, the text has {expanded:,} characters, and the limit is {_MAX_NORMALISED_CHARACTERS:,}."
+            )
+    return None
+
+
+@lru_cache(maxsize=1 << 14)
+def _expansion(character: str) -> int:
+    return len(unicodedata.normalize("NFKC", character))
+
+
+_MAX_EXPANSION = _expansion("\ufdfa")
+
+
+def _cost(texts: Sequence[str]) -> int:
+    return sum(len(text) + _TEXT_OVERHEAD for text in texts)
+
+
+class RateLimit:
+    def __init__(self, store: Store, characters_a_minute: int) -> None:
+        self._store = store
+        self._limit = characters_a_minute
+
+    async def charge(self, caller: str, texts: Sequence[str]) -> None:
+        """The request that crosses the limit is still served, so that none is too large ever to be."""
+        if not (caller and self._limit):
+            return
+        window, elapsed = divmod(time.time(), _WINDOW_SECONDS)
+        key, cost = "aegis:usage:" + hashlib.sha256(f"{caller} {window}".encode()).hexdigest(), _cost(texts)
+        if await self._store.add(key, cost) - cost >= self._limit:
+            message = f"This key has used its {self._limit:,} characters for this minute."
+            raise RateLimitedError(message, retry_after=math.ceil(_WINDOW_SECONDS - elapsed))
+
+
+class Backlog:
+    """The characters taken on and not yet answered. Batches and long comments are counted apart, and shed first."""
+
+    def __init__(self, characters: int) -> None:
+        self._limit = characters
+        self._queued = {"quick": 0, "bulk": 0}
+        for lane in self._queued:
+            QUEUED.labels(lane).set(0)
+
+    @contextmanager
+    def holding(self, texts: Sequence[str], passes: int = 1) -> Iterator[None]:
+        quick, bulk, cost = self._queued["quick"], self._queued["bulk"], passes * _cost(texts)
+        if len(texts) == 1 and len(texts[0]) <= _MAX_QUICK_CHARACTERS:
+            lane, full = "quick", quick >= self._limit
+        else:
+            lane, full = "bulk", 2 * quick >= self._limit or 0 < bulk > _BULK_ROOM * self._limit - cost
+        if full:
+            raise OverloadedError("The service has more work than it can take. Send the request again shortly.")
+        self._change(lane, cost)
+        try:
+            yield
+        finally:
+            self._change(lane, -cost)
+
+    def _change(self, lane: str, characters: int) -> None:
+        self._queued[lane] += characters
+        QUEUED.labels(lane).set(self._queued[lane])

@@ -1,0 +1,111 @@
+import pytest
+
+from gateway.policies import Policies
+from shared.errors import SetupError
+from shared.keys import digest_of
+from shared.settings import Settings
+from tests.servers import Api, aegis_server
+
+POLICIES = f"""
+[policies.gaming]
+allow_categories = ["profanity"]
+block_words = ["Blorvik", "개똥망", "刷单"]
+other_languages = "allow"
+
+[policies.kennel]
+allow_words = ["bitch", "逼"]
+other_languages = "block"
+
+[policies.wary]
+block = 1.0
+ko = {{ review = 0.0001 }}
+
+[[keys]]
+sha256 = "{digest_of("forum")}"
+policies = ["gaming", "kennel", "wary", "default"]
+"""
+RUSSIAN = "Спасибо за помощь, теперь всё работает"
+
+
+@pytest.fixture(scope="module")
+def api(split, tmp_path_factory):
+    path = tmp_path_factory.mktemp("policies") / "policies.toml"
+    path.write_text(POLICIES, encoding="utf-8-sig", newline="\r\n")
+    with (
+        aegis_server("gateway", policies=path, api_keys="forum,other", **split) as server,
+        Api(server.url, "forum") as api,
+    ):
+        yield api
+
+
+@pytest.mark.parametrize(
+    ("policy", "text", "action"),
+    [
+        ("gaming", "That was a fucking great match.", "allow"),
+        ("default", "That was a fucking great match.", "block"),
+        ("gaming", "배송이 존나 느리네요", "allow"),
+        ("gaming", "You are a fucking idiot.", "block"),
+        ("gaming", "Those fucking faggots ruined the match.", "block"),
+        ("kennel", "Our bitch had six puppies today.", "allow"),
+        ("kennel", "Our B1TCH had six puppies today.", "allow"),
+        ("kennel", "You are a stupid moron and a bitch.", "block"),
+        ("kennel", "你就是个傻逼", "block"),
+        ("gaming", "The blorviking is a harmless bird.", "allow"),
+        ("wary", "You are a fucking idiot.", "review"),
+        ("wary", "오늘 날씨 좋네요", "review"),
+        ("wary", "Nice weather today.", "allow"),
+        ("gaming", RUSSIAN, "allow"),
+        ("kennel", RUSSIAN, "block"),
+        ("default", RUSSIAN, "review"),
+    ],
+)
+def test_verdicts_follow_the_policy(api, policy, text, action):
+    detection = api.detect(text, policy=policy)
+    assert detection["action"] == action
+    assert bool(detection["spans"]) == bool(detection["toxic"])
+    assert all(text[span["start"] : span["end"]] == span["text"] for span in detection["spans"])
+
+
+@pytest.mark.parametrize(
+    "word",
+    ["BLORVIK", "bl0rv1k", "b l o r v i k", "bloooorvik", "blo\u200brvik", "blоrvik", "bl*rvik", "개1똥망", "刷 單"],
+)
+def test_a_blocked_word_is_found_through_its_disguises(api, word):
+    detection = api.detect(f"😀 Have a {word} today")
+    assert detection["action"] == "block"
+    assert any(word in span["text"] for span in detection["spans"])
+
+
+def test_rewrites_follow_the_policy(api):
+    assert api.detoxify("That was a fucking great match.")["status"] == "clean"
+    rewrite = api.detoxify("That was a fucking great blorvik match.")
+    assert "blorvik" not in rewrite["text"]
+    assert "fucking" in rewrite["text"]
+    assert api.detoxify(rewrite["text"])["status"] == "clean"
+    assert [api.detoxify(RUSSIAN, policy=name)["text"] for name in ("gaming", "default")] == [RUSSIAN, None]
+
+
+def test_a_key_gets_only_its_own_policies(api):
+    other = Api(str(api.base_url), "other")
+    assert [other.get("/policies").json(), api.get("/policies").json()[0]] == [["default"], "gaming"]
+    assert other.detect("That was a fucking great match.")["toxic"]
+    assert other.send_json("/detect", {"text": "a", "policy": "gaming"}).json()["error"]["code"] == "unknown_policy"
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("[policies.a", "TOML"),
+        ("[policies.a]\nallowed_words = []", "policies.a.allowed_words"),
+        ("[policies.a]\nreview = 50", "policies.a.review"),
+        ("[policies.a]\nzh.block = 0.2", "review is above block for zh"),
+        ('[policies.a]\nallow_categories = ["swearing"]', "profanity"),
+        (f'[[keys]]\nsha256 = "{digest_of("forum")}"\npolicies = ["b"]', "b, which it does not define"),
+        (f'[[keys]]\nsha256 = "{digest_of("typo")}"\npolicies = ["default"]', "no key in AEGIS_API_KEYS"),
+        ("format_version = 2", "format_version"),
+    ],
+)
+def test_a_bad_file_is_named_with_its_fault(tmp_path, content, cause):
+    (tmp_path / "policies.toml").write_text(content)
+    with pytest.raises(SetupError, match=f"AEGIS_POLICIES.*{cause}"):
+        Policies.load(Settings(policies=tmp_path / "policies.toml", api_keys="forum"))
