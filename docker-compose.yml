@@ -1,37 +1,72 @@
-# The split services on two 24 GB GPUs. docs/deployment.md explains each part.
+# The split services. COMPOSE_PROFILES in .env chooses `cpu`, or `gpu` for two 24 GB cards.
 name: aegis
 
-x-service: &service
-  build: { context: ., dockerfile: deploy/Dockerfile, target: service }
+x-closed: &closed
   restart: unless-stopped
+  cap_drop: [ALL]
+  security_opt: [no-new-privileges:true]
+
+x-service: &service
+  <<: *closed
+  build: { context: ., dockerfile: deploy/Dockerfile, target: service }
+  stop_grace_period: 60s
 
 x-checks: &checks
   interval: 10s
   timeout: 5s
   start_period: 60s
 
+x-gateway: &gateway
+  <<: *service
+  command: [serve, gateway, --host, 0.0.0.0]
+  ports: ["8000:8000"]
+  networks: { default: { aliases: [gateway] } }
+  healthcheck:
+    <<: *checks
+    test: [CMD, python, -c, "import httpx; httpx.get('http://127.0.0.1:8000/readyz').raise_for_status()"]
+
+x-gateway-settings: &gateway-settings
+  AEGIS_API_KEYS: ${AEGIS_API_KEYS:?see deploy/env.example},${AEGIS_METRICS_KEY:?see deploy/env.example}
+  AEGIS_SERVICE_KEY: ${AEGIS_SERVICE_KEY:?see deploy/env.example}
+  AEGIS_DETECTOR_URL: http://detector:8001
+  AEGIS_REDIS_URL: redis://:${REDIS_PASSWORD:?see deploy/env.example}@redis:6379
+
+x-detector: &detector
+  <<: *service
+  command: [serve, detector, --host, 0.0.0.0]
+  networks: { default: { aliases: [detector] } }
+  healthcheck:
+    <<: *checks
+    test: [CMD, python, -c, "import httpx; httpx.get('http://127.0.0.1:8001/readyz').raise_for_status()"]
+
 services:
-  gateway:
-    <<: *service
-    command: [serve, gateway, --host, 0.0.0.0]
-    ports: ["8000:8000"]
+  gateway-cpu:
+    <<: *gateway
+    profiles: [cpu]
+    environment: *gateway-settings
+    depends_on:
+      detector-cpu: { condition: service_healthy }
+
+  detector-cpu:
+    <<: *detector
+    profiles: [cpu]
     environment:
-      AEGIS_API_KEYS: ${AEGIS_API_KEYS:?see deploy/env.example},${AEGIS_METRICS_KEY:?see deploy/env.example}
-      AEGIS_SERVICE_KEY: ${AEGIS_SERVICE_KEY:?see deploy/env.example}
-      AEGIS_DETECTOR_URL: http://detector:8001
+      AEGIS_SERVICE_KEY: ${AEGIS_SERVICE_KEY}
+
+  gateway:
+    <<: *gateway
+    profiles: [gpu]
+    environment:
+      <<: *gateway-settings
       AEGIS_GENERATOR_URL: http://generator:8002
-      AEGIS_REDIS_URL: redis://:${REDIS_PASSWORD:?see deploy/env.example}@redis:6379
     # The gateway answers without Redis or the LLM, so it waits only for the detector.
     depends_on:
       detector: { condition: service_healthy }
-    healthcheck:
-      <<: *checks
-      test: [CMD, python, -c, "import httpx; httpx.get('http://127.0.0.1:8000/readyz').raise_for_status()"]
 
   detector:
-    <<: *service
+    <<: *detector
+    profiles: [gpu]
     build: { context: ., dockerfile: deploy/Dockerfile, target: cuda-detector }
-    command: [serve, detector, --host, 0.0.0.0]
     environment:
       AEGIS_SERVICE_KEY: ${AEGIS_SERVICE_KEY}
       AEGIS_DEVICE: cuda
@@ -39,12 +74,10 @@ services:
       resources:
         reservations:
           devices: [{ driver: nvidia, device_ids: ["0"], capabilities: [gpu] }]
-    healthcheck:
-      <<: *checks
-      test: [CMD, python, -c, "import httpx; httpx.get('http://127.0.0.1:8001/readyz').raise_for_status()"]
 
   generator:
     <<: *service
+    profiles: [gpu]
     command: [serve, generator, --host, 0.0.0.0]
     environment:
       AEGIS_SERVICE_KEY: ${AEGIS_SERVICE_KEY}
@@ -56,24 +89,21 @@ services:
       test: [CMD, python, -c, "import httpx; httpx.get('http://127.0.0.1:8002/healthz').raise_for_status()"]
 
   vllm:
+    <<: *closed
+    profiles: [gpu]
     image: vllm/vllm-openai:v0.33.0
-    restart: unless-stopped
-    command:
-      - ${AEGIS_LLM_MODEL:-Qwen/Qwen3-8B}
-      # One replica a card. The 15% left free on each is the detector's room.
-      - --data-parallel-size=2
-      - --gpu-memory-utilization=0.85
-      - --max-model-len=4096
-      - --generation-config=vllm
-      - --enable-prefix-caching
-      # A rewrite mostly copies its input, so the prompt is a good guess at the next tokens.
-      - '--speculative-config={"method":"ngram","num_speculative_tokens":4,"prompt_lookup_min":2,"prompt_lookup_max":4}'
+    user: "10001"
+    # One replica a card.
+    command: ["${AEGIS_LLM_MODEL:-Qwen/Qwen3-8B}", --config, /etc/vllm.yml, --data-parallel-size=2]
     environment:
       VLLM_API_KEY: ${VLLM_API_KEY}
       VLLM_NO_USAGE_STATS: "1"
       HF_HUB_DISABLE_TELEMETRY: "1"
+      USER: vllm
+      # A new volume takes its folder's permissions, and anyone may write to this one.
+      HOME: /var/tmp
     shm_size: 8gb
-    volumes: [models:/root/.cache/huggingface]
+    volumes: [models:/var/tmp, ./deploy/kubernetes/gpu/vllm.yml:/etc/vllm.yml:ro]
     deploy:
       resources:
         reservations:
@@ -84,20 +114,29 @@ services:
       test: [CMD, python3, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/health')"]
 
   redis:
-    image: redis:7.4-alpine
-    restart: unless-stopped
+    <<: *closed
+    image: redis:7.4.2-alpine
     user: redis
     # Cached comments stay in memory and never reach a disk.
     command: [--requirepass, "${REDIS_PASSWORD}", --save, "", --maxmemory, 512mb, --maxmemory-policy, allkeys-lru]
+    environment:
+      REDISCLI_AUTH: ${REDIS_PASSWORD}
+    healthcheck:
+      <<: *checks
+      test: [CMD-SHELL, redis-cli ping | grep -q PONG]
 
   prometheus:
+    <<: *closed
     image: prom/prometheus:v3.5.0
-    restart: unless-stopped
-    ports: ["127.0.0.1:9090:9090"]
+    user: nobody
     secrets: [metrics_key, service_key]
     volumes:
       - ./deploy/prometheus.yml:/etc/prometheus/prometheus.yml:ro
+      - ./deploy/alerts.yml:/etc/prometheus/alerts.yml:ro
       - metrics:/prometheus
+    healthcheck:
+      <<: *checks
+      test: [CMD, wget, -q, --spider, http://127.0.0.1:9090/-/healthy]
 
 secrets:
   metrics_key: { environment: AEGIS_METRICS_KEY }

@@ -1,5 +1,5 @@
 # Build from the repository's root. `service` is the gateway, the generator or a CPU detector.
-FROM python:3.12-slim AS base
+FROM python:3.12.8-slim AS base
 ENV PIP_NO_CACHE_DIR=1 PYTHONUNBUFFERED=1 HF_HUB_DISABLE_TELEMETRY=1
 RUN useradd --create-home --uid 10001 aegis
 ENTRYPOINT ["aegis"]
