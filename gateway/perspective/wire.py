@@ -1,0 +1,63 @@
+"""The Perspective API's requests and errors."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic.alias_generators import to_camel
+
+from shared.errors import AegisError, InvalidRequestError, TextTooLongError, UnauthorisedError
+from shared.replies import JsonReply, error_headers
+
+_STATUSES = {400: "INVALID_ARGUMENT", 429: "RESOURCE_EXHAUSTED", 503: "UNAVAILABLE"}
+
+
+class _Message(BaseModel):
+    """Clients send either case, `"true"` for true, null for nothing, and fields that we have no use for."""
+
+    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True)
+
+
+class Comment(_Message):
+    text: str | None = None
+    type: Literal["PLAIN_TEXT", "TEXT_TYPE_UNSPECIFIED"] | None = None
+
+
+class AttributeParameters(_Message):
+    score_type: Literal["PROBABILITY", "SCORE_TYPE_UNSPECIFIED"] | None = None
+    score_threshold: float | None = Field(None, allow_inf_nan=False)
+
+
+class SuggestCommentScoreRequest(_Message):
+    comment: Comment | None = None
+    client_token: str | None = None
+
+
+class AnalyzeCommentRequest(SuggestCommentScoreRequest):
+    requested_attributes: dict[str, AttributeParameters | None] | None = None
+    languages: list[str] | None = None
+    span_annotations: bool | None = None
+    drop_unsupported_attributes: bool | None = None
+
+    @field_validator("languages", mode="before")
+    @classmethod
+    def _listed(cls, value: object) -> object:
+        """Protobuf's JSON takes one value for a list of one."""
+        return [value] if isinstance(value, str) else value
+
+
+class PerspectiveError(InvalidRequestError):
+    def __init__(self, error_type: str, message: str, **details: object) -> None:
+        super().__init__(message)
+        self.details: dict[str, Any] = {"errorType": error_type, **details}
+
+
+def error_reply(error: AegisError) -> JsonReply:
+    """Clients branch on `errorType`, and expect a 400 for a bad key too."""
+    status = error.status if error.status in _STATUSES else 400
+    message = "API key not valid. Please pass a valid API key." if isinstance(error, UnauthorisedError) else str(error)
+    body: dict[str, Any] = {"code": status, "message": message, "status": _STATUSES[status]}
+    if status == 400:
+        error_type = "COMMENT_TOO_LONG" if isinstance(error, TextTooLongError) else "INVALID_REQUEST"
+        details = error.details if isinstance(error, PerspectiveError) else {"errorType": error_type}
+        body["details"] = [{"@type": "type.googleapis.com/google.commentanalyzer.v1alpha1.Error", **details}]
+    return JsonReply({"error": body}, status, error_headers(error))
