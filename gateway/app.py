@@ -6,6 +6,8 @@ from typing import Any
 from fastapi import FastAPI, Request
 
 from gateway.moderator import Moderator, each_or_failure
+from gateway.page import routes as page
+from gateway.perspective import routes as perspective
 from gateway.wire import (
     MAX_BODY_BYTES,
     DetectBatchBody,
@@ -18,6 +20,7 @@ from gateway.wire import (
 )
 from shared.detection import Detection
 from shared.disconnects import while_connected
+from shared.keys import Keys
 from shared.replies import Failure, JsonReply
 from shared.service import service_app
 
@@ -25,12 +28,16 @@ _FAILURES: dict[int | str, dict[str, Any]] = {
     401: {"model": Failure, "description": "The key is missing or wrong."},
     413: {"model": Failure, "description": "The body is over 4 MB."},
     422: {"model": Failure, "description": "The request is not valid."},
-    503: {"model": Failure, "description": "The detector is down. See `Retry-After`."},
+    429: {"model": Failure, "description": "The key is over its rate limit. See `Retry-After`."},
+    503: {"model": Failure, "description": "The service is full, or the detector is down. See `Retry-After`."},
 }
 
 
 def create_app(moderator: Moderator, api_keys: Sequence[str]) -> FastAPI:
-    app = service_app("AEGIS", api_keys, MAX_BODY_BYTES, check_ready=moderator.check_ready, close=moderator.aclose)
+    keys, open_paths = Keys(api_keys), (*page.PATHS, *perspective.PATHS)
+    app = service_app(
+        "AEGIS", keys, MAX_BODY_BYTES, check_ready=moderator.check_ready, close=moderator.aclose, open_paths=open_paths
+    )
 
     @app.post("/detect", response_model=Detection, responses=_FAILURES)
     async def detect(body: DetectBody, request: Request) -> JsonReply:
@@ -56,4 +63,11 @@ def create_app(moderator: Moderator, api_keys: Sequence[str]) -> FastAPI:
         work = each_or_failure(body.texts, lambda texts: moderator.detoxify(texts, body, request.auth))
         return JsonReply({"results": await while_connected(request, work)})
 
+    @app.get("/policies", responses={401: _FAILURES[401]})
+    async def policies(request: Request) -> list[str]:
+        """The policies that are open to your key. The first applies when a request names none."""
+        return moderator.policies.names(request.auth)
+
+    app.include_router(perspective.perspective_routes(moderator, keys))
+    app.include_router(page.page_routes())
     return app

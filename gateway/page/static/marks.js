@@ -1,0 +1,61 @@
+// A comment with its spans marked, and a rewrite as a diff.
+
+import { element } from "./dom.js";
+
+const MAX_DIFF_CELLS = 4_000_000;
+
+export const spoken = (name) => name.replaceAll("_", " ");
+export const percent = (share) => (share === null ? "–" : `${Math.round(100 * share)}%`);
+
+export function highlighted(text, spans) {
+  const parts = [];
+  let position = 0;
+  for (const span of spans) {
+    const title = [span.intensity, spoken(span.category), ...span.targets, percent(span.confidence)].join(", ");
+    parts.push(text.slice(position, span.start), element("mark", { className: span.intensity, title }, text.slice(span.start, span.end)));
+    position = span.end;
+  }
+  return element("p", { className: "text" }, parts, text.slice(position));
+}
+
+export function summary(detection) {
+  if (detection.score === null) return `This language (${detection.language}) cannot be judged`;
+  const targets = detection.targets.map((target) => target.name);
+  return [detection.label, `score ${percent(detection.score)}`, detection.language, ...targets].join(" · ");
+}
+
+export function diff(before, after) {
+  const words = (text) => Array.from(new Intl.Segmenter([], { granularity: "word" }).segment(text), (part) => part.segment);
+  const runs = [];
+  for (const [kind, word] of changes(words(before), words(after))) {
+    if (runs.at(-1)?.kind === kind) runs.at(-1).text += word;
+    else runs.push({ kind, text: word });
+  }
+  return element("p", { className: "text" }, runs.map(({ kind, text }) => (kind ? element(kind, {}, text) : text)));
+}
+
+/** By the longest common subsequence, over what lies between the shared start and end. */
+function* changes(old, fresh) {
+  let first = 0;
+  let [i, j] = [old.length, fresh.length];
+  while (first < Math.min(i, j) && old[first] === fresh[first]) first++;
+  while (first < Math.min(i, j) && old[i - 1] === fresh[j - 1]) [i, j] = [i - 1, j - 1];
+  const [a, b] = [old.slice(first, i), fresh.slice(first, j)];
+  yield ["", old.slice(0, first).join("")];
+  if (a.length * b.length > MAX_DIFF_CELLS) {
+    yield* [["del", a.join("")], ["ins", b.join("")]];
+  } else {
+    const shared = Array.from({ length: a.length + 1 }, () => new Uint16Array(b.length + 1));
+    for (let x = a.length - 1; x >= 0; x--) {
+      for (let y = b.length - 1; y >= 0; y--) {
+        shared[x][y] = a[x] === b[y] ? shared[x + 1][y + 1] + 1 : Math.max(shared[x + 1][y], shared[x][y + 1]);
+      }
+    }
+    for (let [x, y] = [0, 0]; x < a.length || y < b.length; ) {
+      if (a[x] === b[y]) yield ["", a[x++], y++];
+      else if (y === b.length || (x < a.length && shared[x + 1][y] >= shared[x][y + 1])) yield ["del", a[x++]];
+      else yield ["ins", b[y++]];
+    }
+  }
+  yield ["", old.slice(i).join("")];
+}

@@ -1,0 +1,1 @@
+"""Files of comments, as people save them."""

@@ -1,0 +1,112 @@
+import csv
+import io
+import json
+
+import openpyxl
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+from gateway.tables.reading import read_rows
+from shared.errors import UnreadableFileError
+
+ROWS = [["id", "Comment"], ["007", 'Fine, "thanks";\nbye'], ["8", "배송이 너무 느리네요"], ["9", "这个软件太慢了"]]
+EXPECTED = [dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]]
+
+
+def delimited(rows, separator=",", encoding="utf-8"):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows(rows)
+    return text.getvalue().encode(encoding)
+
+
+def workbook(*sheets):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+def read(content, kind="csv", **options):
+    return list(read_rows(io.BytesIO(content), kind, **options))
+
+
+TITLED = [["Comments"], [], ROWS[0], ROWS[1], ["", ""], *ROWS[2:], []]
+FORMS = {
+    "csv": (delimited(ROWS), "csv"),
+    "semicolons": (b"sep=;\r\n" + delimited(ROWS, ";"), "csv"),
+    "tabs in a csv": (delimited(ROWS, "\t"), "csv"),
+    "bom": (delimited(ROWS, encoding="utf-8-sig"), "csv"),
+    "title and blank rows": (delimited(TITLED), "csv"),
+    "excel's unicode text": (delimited(ROWS, "\t", "utf-16"), "txt"),
+    "jsonl": ("\r\n\r\n".join(map(json.dumps, EXPECTED)).encode("utf-8-sig"), "jsonl"),
+    "json": (json.dumps(EXPECTED, ensure_ascii=False).encode("utf-16"), "json"),
+    "wrapped json": (json.dumps({"page": 1, "comments": EXPECTED}).encode(), "json"),
+    "xlsx": (workbook([["Exported on Monday"]], TITLED), "xlsx"),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_same_rows(form):
+    rows = read(*FORMS[form])
+    assert [row.cells for row in rows] == EXPECTED
+    assert [(row.text, row.problem) for row in rows] == [(row[1], None) for row in ROWS[1:]]
+
+
+@pytest.mark.parametrize(("text", "encoding"), [("배송이 너무 느리네요", "cp949"), ("这个软件太慢了", "gb18030")])
+def test_legacy_encodings_are_read_even_far_into_a_file(text, encoding):
+    content = delimited([["text"], *[["plain words"]] * 30_000, [text]], encoding=encoding)
+    assert read(content)[-1].text == read(content, encoding=encoding)[-1].text == text
+
+
+@given(st.text("가나다병신这个软件傻逼", min_size=1, max_size=3), st.sampled_from(["cp949", "gb18030"]))
+def test_a_few_characters_are_read_right_or_refused(text, encoding):
+    content = f"text\nhello\n{text}\n".encode(encoding, "ignore")
+    assume("\ufffd" in content.decode(errors="replace"))  # What is valid UTF-8 is taken for that.
+    try:
+        assert [row.text for row in read(content)] == content.decode(encoding).split()[1:]
+    except UnreadableFileError as error:
+        assert "--encoding" in str(error)
+
+
+@given(
+    st.lists(st.tuples(st.text(), st.text().filter(str.strip)), min_size=1, max_size=5),
+    st.sampled_from(",;\t"),
+)
+def test_cells_come_back_as_typed(rows, separator):
+    content = delimited([["note", "text"], *rows], separator)
+    assert [tuple(row.cells.values()) for row in read(content, encoding="utf-8")] == rows
+
+
+def test_a_bad_row_spoils_only_itself():
+    rows = read(b'id,text\n1,"never closed\n2,fine\n3,too,many\n4\n5,"Hi" she said\n')
+    assert [(row.line, bool(row.problem)) for row in rows] == [(2, False), (3, False), (4, True), (5, True), (6, False)]
+    assert [rows[0].text, rows[4].text] == ['"never closed', '"Hi" she said']
+    assert list(rows[2].cells.values()) == ["3", "too", "many"]
+    assert [bool(row.problem) for row in read(b'{"text": "a"}\n{"text"\n{"id": 1}\n', "jsonl")] == [False, True, True]
+
+
+def test_one_column_needs_no_quotes_and_repeated_names_keep_both():
+    assert [row.text for row in read(b"text\nwell, no\nno, comment\nyes\n")] == ["well, no", "no, comment", "yes"]
+    assert read(b"a,a,text\n1,2,hi\n")[0].cells == {"a": "1", "a_2": "2", "text": "hi"}
+    assert [row.text for row in read(b'text\n\n"hi", you\n', "txt")] == ["text", '"hi", you']
+
+
+@pytest.mark.parametrize(
+    ("content", "kind", "cause"),
+    [
+        (b"id;note\n1;hi\n", "csv", "--column.*'id', 'note'"),
+        (b"text,comment\na,b\n", "csv", "Several.*--column"),
+        ("text\n안녕하세요 여러분 반갑습니다\n".encode() * 9 + b"caf\xe9\n", "csv", "--encoding"),
+        (b'{"text": "a"}\n{"text": "b"}', "json", "jsonl"),
+        (b"text\nhi", "xlsx", "xlsx"),
+        (workbook(ROWS, ROWS), "xlsx", "sheets"),
+    ],
+    ids=["no column", "two columns", "mixed encodings", "lines as json", "no workbook", "two sheets"],
+)
+def test_what_is_ambiguous_is_refused_with_its_cause(content, kind, cause):
+    with pytest.raises(UnreadableFileError, match=cause):
+        read(content, kind)
