@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from aegis.commands import bench, evaluate, judge, serve, train
+from aegis.commands import bench, evaluate, judge, scan, serve, train
 from shared.errors import AegisError
 
 
@@ -16,7 +16,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser("aegis", description="Find the abuse in a comment, and rewrite it away.")
     parser.add_argument("--version", action="version", version=version("aegis-moderation"))
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (serve, judge, train, evaluate, bench):
+    for module in (serve, judge, scan, train, evaluate, bench):
         module.register(commands)
     options = parser.parse_args(arguments)
     try:

@@ -1,25 +1,37 @@
 """What is timed. Each function gives figures by name."""
 
+import csv
 import subprocess
+import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from statistics import median, quantiles
+from typing import Any
 
 from aegis.benchmark.servers import AEGIS, ENVIRONMENT, Server, serving
+from aegis.client import Client
 from gateway.wire import MAX_BATCH_TEXTS, MAX_TEXT_CHARACTERS
 
 Figures = dict[str, float]
 
 LATENCY = "/detect, median ms"
-RATES = ("/detect/batch, comments a second", "/detect from 32 clients, comments a second")
+RATES = (
+    "/detect/batch, comments a second",
+    "/detect from 32 clients, comments a second",
+    "Client.detect_many, comments a second",
+    "aegis scan with its start, comments a second",
+)
 _CLIENTS = 32
 _ROUNDS = 3
+_SCAN_ROUNDS = 20
 
 
 def embedded(texts: Sequence[str]) -> Figures:
     with serving("--cache-ttl", "0") as server:
         figures = {"start to ready, s": server.start_seconds} | _traffic(server, texts) | _large_jobs(server, texts)
+        figures |= _python_client(server, texts)
         figures["peak memory, MiB"] = server.peak_mebibytes()
     with serving() as server, server.client() as client:
         pairs = [(client.seconds("/detect", {"text": texts[0]}), client.seconds("/healthz")) for _ in range(1000)]
@@ -36,15 +48,33 @@ def split(texts: Sequence[str]) -> Figures:
 
 
 def command_line(texts: Sequence[str]) -> Figures:
-    def seconds(*arguments: str) -> float:
+    def seconds(*arguments: str | Path) -> float:
         started = time.perf_counter()
-        subprocess.run([*AEGIS, "detect", "--", *arguments], env=ENVIRONMENT, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run([*AEGIS, *arguments], env=ENVIRONMENT, check=True, capture_output=True)
         return time.perf_counter() - started
 
+    with tempfile.TemporaryDirectory() as folder:
+        comments, results = Path(folder, "comments.csv"), Path(folder, "results.csv")
+        with comments.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([text] for text in ["text", *[*texts] * _SCAN_ROUNDS])
+        scan = seconds("scan", comments, "--output", results, "--cache-ttl", "0")
     return {
-        "aegis detect, one comment, s": seconds(texts[0]),
-        f"aegis detect, {len(texts)} comments, s": seconds(*texts),
+        "aegis detect, one comment, s": seconds("detect", "--", texts[0]),
+        RATES[3]: _SCAN_ROUNDS * len(texts) / scan,
     }
+
+
+def _python_client(server: Server, texts: Sequence[str]) -> Figures:
+    def seconds(call: Callable[[Any], object], argument: object) -> float:
+        started = time.perf_counter()
+        call(argument)
+        return time.perf_counter() - started
+
+    with Client(f"http://127.0.0.1:{server.port}") as client:
+        return {
+            "Client.detect, median ms": 1000 * median(seconds(client.detect, text) for text in texts),
+            RATES[2]: _ROUNDS * len(texts) / seconds(client.detect_many, [*texts] * _ROUNDS),
+        }
 
 
 def _traffic(server: Server, texts: Sequence[str]) -> Figures:

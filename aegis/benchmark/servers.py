@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -20,7 +21,7 @@ AEGIS = (sys.executable, "-m", "aegis")
 ENVIRONMENT = {
     name: value
     for name, value in os.environ.items()
-    if not name.startswith("AEGIS_") or name in ("AEGIS_MODEL", "AEGIS_DEVICE", "AEGIS_THREADS")
+    if not name.startswith("AEGIS_") or name in ("AEGIS_MODEL", "AEGIS_THREADS")
 }
 
 
@@ -60,11 +61,12 @@ def serving(*arguments: str) -> Iterator[Server]:
         port = listener.getsockname()[1]
     started = time.perf_counter()
     command = [*AEGIS, "serve", *arguments, "--port", str(port)]
-    with subprocess.Popen(command, env=ENVIRONMENT) as process:
+    with tempfile.TemporaryFile() as log, subprocess.Popen(command, env=ENVIRONMENT, stderr=log) as process:
         try:
             while not _is_ready(port):
                 if process.poll() is not None:
-                    raise SetupError("The server stopped while starting.")
+                    log.seek(0)
+                    raise SetupError(f"The server stopped while starting: {log.read().decode()}")
                 time.sleep(0.02)
             yield Server(port, process.pid, time.perf_counter() - started)
         finally:

@@ -14,17 +14,19 @@ def register(commands: Commands) -> None:
     parser = commands.add_parser("bench", help="time the service beside XLM-R base in transformers")
     parser.add_argument("--data", type=Path, required=True, help="the folder of public sets")
     parser.add_argument("--comments", type=int, default=100, help="test comments in each language (100)")
+    parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu", help="for both sides (cpu)")
     parser.add_argument("--no-baseline", action="store_true", help="time AEGIS alone, which needs no torch or download")
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> None:
-    from aegis.benchmark import scenarios
+    from aegis.benchmark import scenarios, servers
 
     if options.comments < 1:
         raise SetupError("--comments must be above 0.")
+    servers.ENVIRONMENT["AEGIS_DEVICE"] = options.device
     texts = _comments(options.data, options.comments)
-    latency, rate = (0.0, 0.0) if options.no_baseline else _baseline(texts)
+    latency, rate = (0.0, 0.0) if options.no_baseline else _baseline(texts, options.device)
     for scenario in (scenarios.embedded, scenarios.split, scenarios.command_line):
         figures = scenario(texts)
         print(scenario.__name__.replace("_", " "))
@@ -47,14 +49,14 @@ def _comments(data: Path, count: int) -> list[str]:
     return texts
 
 
-def _baseline(texts: list[str]) -> tuple[float, float]:
+def _baseline(texts: list[str], device: str) -> tuple[float, float]:
     try:
         from aegis.benchmark.baseline import time_baseline
     except ImportError as error:
         raise SetupError(
             f"The baseline needs {error.name}: install the `torch` extra, or pass --no-baseline."
         ) from error
-    latency, rate = time_baseline(texts)
+    latency, rate = time_baseline(texts, device)
     print(
         f"baseline\n  {1000 * latency:8.2f}  one comment, median ms\n  {rate:8.2f}  sorted batches, comments a second"
     )

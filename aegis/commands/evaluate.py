@@ -17,12 +17,22 @@ Tables = dict[str, dict[str, float]]
 
 
 def register(commands: Commands) -> None:
-    parser = commands.add_parser("evaluate", help="measure the detector or the rewrites on public sets")
-    parser.add_argument("subject", nargs="?", choices=("detector", "rewrites"), default="detector")
-    parser.add_argument("--data", type=Path, required=True, help="the folder of public sets")
+    parser = commands.add_parser("evaluate", help="measure quality on public sets, or compare two models")
+    parser.add_argument(
+        "subject", nargs="?", choices=("detector", "rewrites", "attributes", "disagreements"), default="detector"
+    )
+    parser.add_argument("--data", type=Path, help="the folder of public sets")
+    parser.add_argument(
+        "--labels", type=Path, help="the repository's labels folder, to find the rude rows of GoEmotions"
+    )
     parser.add_argument("--sets", nargs="+", metavar="SET", help="by default, every set that is in the folder")
     parser.add_argument("--split", choices=("test", "dev"), default="test", help="tune on dev alone (test)")
     parser.add_argument("--json", action="store_true", help="print JSON, not a table")
+    models = parser.add_argument_group("disagreements")
+    models.add_argument("--against", type=Path, help="the checkpoint to compare with --model or the bundled one")
+    models.add_argument("--file", type=Path, help="your comments, in a file that `aegis scan` reads")
+    models.add_argument("--column", help="the column of comments, where that is not obvious")
+    models.add_argument("--encoding", help="such as cp949 or gb18030, where that is unclear")
     rewrites = parser.add_argument_group("rewrites")
     rewrites.add_argument("--output", type=Path, help="a folder for the rewrites and plots; the same command resumes")
     rewrites.add_argument("--limit", type=int, help="a seeded sample of so many comments from each set")
@@ -54,7 +64,15 @@ def register(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    tables = asyncio.run(_rewrites(options) if options.subject == "rewrites" else _detector(options))
+    if options.subject == "disagreements":
+        from aegis.commands.evaluate_models import compare
+
+        asyncio.run(compare(options))
+        return
+    if not options.data:
+        raise SetupError("Name the folder of public sets with --data.")
+    measure = {"detector": _detector, "rewrites": _rewrites, "attributes": _attributes}[options.subject]
+    tables = asyncio.run(measure(options))
     if options.json:
         print(json.dumps(tables, indent=1))
         return
@@ -78,6 +96,7 @@ async def _detector(options: argparse.Namespace) -> Tables:
     from aegis.evaluation.reports import REPORTS
     from aegis.wiring import build_moderator
     from detector_service.data.catalogue import PUBLIC_SETS
+    from detector_service.data.model_labels import judged_harmless
 
     names, tables = _chosen_sets(options, list(REPORTS)), {}
     async with aclosing(build_moderator(settings_from(options, cache_ttl=0))) as moderator:
@@ -86,9 +105,21 @@ async def _detector(options: argparse.Namespace) -> Tables:
                 tables[f"{name}, {options.split}, {len(examples):,} rows"] = await measure_set(
                     moderator, name, examples
                 )
+                if name == "goemotions" and options.labels:
+                    harmless = judged_harmless(examples, options.labels)
+                    title = f"{name}, {options.split}, {len(harmless):,} rows model-labelled harmless"
+                    tables[title] = await measure_set(moderator, name, harmless)
             elif options.sets:
                 raise SetupError(f"{name} has no {options.split} split.")
     return tables
+
+
+async def _attributes(options: argparse.Namespace) -> Tables:
+    from aegis.evaluation.attributes import measure_attributes
+    from aegis.wiring import build_moderator
+
+    async with aclosing(build_moderator(settings_from(options))) as moderator:
+        return {f"AUROC, {options.split}": await measure_attributes(moderator, options.data, options.split)}
 
 
 async def _rewrites(options: argparse.Namespace) -> Tables:

@@ -1,9 +1,15 @@
-"""Every setting as a flag."""
+"""Settings and request options, from flags."""
 
 import argparse
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
+from pydantic import ValidationError
+
+from shared.errors import InvalidRequestError
 from shared.settings import Settings
+
+if TYPE_CHECKING:
+    from gateway.wire import DetoxifyOptions
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
@@ -19,3 +25,14 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
 def settings_from(options: argparse.Namespace, **overrides: Any) -> Settings:
     given = {name: value for name in Settings.model_fields if (value := getattr(options, name)) is not None}
     return Settings.load(**given | overrides)
+
+
+def request_options(options: argparse.Namespace) -> "DetoxifyOptions":
+    from gateway.wire import DetoxifyOptions
+
+    given = {name: value for name in DetoxifyOptions.model_fields if (value := vars(options).get(name)) is not None}
+    try:
+        return DetoxifyOptions(**given)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise InvalidRequestError(f"--{str(fault['loc'][0]).replace('_', '-')}: {fault['msg']}") from None

@@ -2,13 +2,16 @@
 
 import argparse
 import asyncio
+import os
 import sys
 from collections.abc import Sequence
 from contextlib import aclosing
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from aegis.commands.flags import Commands, add_settings, settings_from
+from aegis.commands.flags import Commands, add_settings, request_options, settings_from
+from aegis.highlight import highlighted
+from shared.detection import Detection
 from shared.encoding import to_json
 from shared.errors import InvalidRequestError
 
@@ -19,6 +22,8 @@ def register(commands: Commands) -> None:
     for parser in (detect, detoxify):
         parser.add_argument("texts", nargs="*", metavar="TEXT", help="a comment; by default, all of standard input")
         parser.add_argument("--language", help="a hint: en, ko or zh")
+        parser.add_argument("--policy", help="a policy in the file of --policies")
+        parser.add_argument("--json", action="store_true", help="print the API's reply, as detoxify always does")
         parser.add_argument("--offsets", help="codepoints or utf16")
         parser.set_defaults(run=run, rewrites=parser is detoxify)
     detoxify.add_argument("--strategy", help="reflect, guided, unguided, edit or cascade")
@@ -30,9 +35,15 @@ def register(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    """Prints what the API would answer, one line of JSON for each comment."""
-    for result in asyncio.run(_results(options, options.texts or [_standard_input()])):
-        sys.stdout.buffer.write(to_json(result) + b"\n")
+    texts = options.texts or [_standard_input()]
+    if options.offsets and not (options.json or options.rewrites):
+        raise InvalidRequestError("--offsets needs --json.")
+    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    for text, result in zip(texts, asyncio.run(_results(options, texts)), strict=True):
+        if isinstance(result, Detection) and not options.json:
+            sys.stdout.buffer.write(highlighted(text, result, colour=colour).encode() + b"\n")
+        else:
+            sys.stdout.buffer.write(to_json(result) + b"\n")
 
 
 def _standard_input() -> str:
@@ -44,13 +55,7 @@ def _standard_input() -> str:
 
 async def _results(options: argparse.Namespace, texts: Sequence[str]) -> Sequence[BaseModel]:
     from aegis.wiring import build_moderator
-    from gateway.wire import DetoxifyOptions
 
-    given = {name: value for name in DetoxifyOptions.model_fields if (value := vars(options).get(name)) is not None}
-    try:
-        chosen = DetoxifyOptions(**given)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise InvalidRequestError(f"--{str(fault['loc'][0]).replace('_', '-')}: {fault['msg']}") from None
+    chosen = request_options(options)
     async with aclosing(build_moderator(settings_from(options))) as moderator:
         return await (moderator.detoxify if options.rewrites else moderator.detect)(texts, chosen)

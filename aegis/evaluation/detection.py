@@ -11,12 +11,15 @@ from gateway.wire import MAX_BATCH_TEXTS, DetectOptions
 from shared.detection import Detection
 
 
-async def measure_set(moderator: Moderator, name: str, examples: Sequence[Example]) -> Figures:
+async def detect_all(moderator: Moderator, name: str, texts: Sequence[str]) -> list[Detection]:
     detections: list[Detection] = []
-    with tqdm(desc=name, total=len(examples), unit="row", leave=False, disable=None) as progress:
-        for first in range(0, len(examples), MAX_BATCH_TEXTS):
-            texts = [example.text for example in examples[first : first + MAX_BATCH_TEXTS]]
-            detections += await moderator.detect(texts, DetectOptions())
-            progress.update(len(texts))
-    judged = list(zip(examples, detections, strict=True))
+    with tqdm(desc=name, total=len(texts), unit="row", leave=False, disable=None) as progress:
+        for first in range(0, len(texts), MAX_BATCH_TEXTS):
+            detections += await moderator.detect(texts[first : first + MAX_BATCH_TEXTS], DetectOptions())
+            progress.update(len(detections) - first)
+    return detections
+
+
+async def measure_set(moderator: Moderator, name: str, examples: Sequence[Example]) -> Figures:
+    judged = list(zip(examples, await detect_all(moderator, name, [e.text for e in examples]), strict=True))
     return {measure: value for report in REPORTS[name] for measure, value in report(judged).items()}

@@ -109,7 +109,12 @@ def _hatexplain(judged: Judged) -> Figures:
     """Its annotators let swearing pass, so the headline figures leave out the normal posts that swear."""
     comparable = [(e, d) for e, d in judged if _is_toxic(e) or not SWEARING.search(e.text)]
     whole = classes(judged) | {"AUROC": verdicts(judged)["AUROC"]}
-    return classes(comparable) | verdicts(comparable) | {f"{name}, whole split": value for name, value in whole.items()}
+    return (
+        {"rows compared": len(comparable)}
+        | classes(comparable)
+        | verdicts(comparable)
+        | {f"{name}, whole split": value for name, value in whole.items()}
+    )
 
 
 def _all_posts(judged: Judged) -> Figures:

@@ -1,16 +1,18 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
 from aegis.benchmark import scenarios
 from aegis.cli import main
+from detector_service.model.checkpoint import Calibration
 from tests.servers import CLEAN_ENVIRONMENT
 
 
 def test_detect_prints_a_line_for_each_comment(capfd):
-    assert main(["detect", "Thanks!", "배송이 존나 느리네요"]) == 0
+    assert main(["detect", "--json", "Thanks!", "배송이 존나 느리네요"]) == 0
     assert [json.loads(line)["toxic"] for line in capfd.readouterr().out.splitlines()] == [False, True]
 
 
@@ -33,6 +35,10 @@ def test_detoxify_reads_standard_input_and_needs_no_torch():
         (["detect", "a", "--cache-ttl", "soon"], "AEGIS_CACHE_TTL"),
         (["detect", "a", "--llm-url", "http://127.0.0.1:1"], "/v1"),
         (["detect", "a", "--llm-url-en", "http://127.0.0.1:1/v1"], "No LLM serves ko"),
+        (["detect", "a", "--detector-url", "http://127.0.0.1:port"], "AEGIS_DETECTOR_URL"),
+        (["detect", "a", "--redis-url", "redis://127.0.0.1:port"], "AEGIS_REDIS_URL"),
+        (["detect", "a", "--api-keys", "비밀"], "AEGIS_API_KEYS"),
+        (["detect", "a", "--policies", "nowhere.toml"], "AEGIS_POLICIES"),
         (["detect", "a", "--model", "nowhere"], "nowhere"),
         (["detoxify", "a", "--strategy", "shout"], "--strategy"),
         (["train", "--output", "nowhere"], "FILE"),
@@ -57,4 +63,31 @@ def test_evaluate_measures_a_set(tmp_path, capfd):
 
 def test_a_benchmark_scenario_drives_real_servers():
     figures = scenarios.split(["Thanks!", "The fucking bus was late."])
-    assert figures.keys() >= {scenarios.LATENCY, *scenarios.RATES, "/detoxify, toxic comments, median ms"}
+    assert figures.keys() >= {scenarios.LATENCY, *scenarios.RATES[:2], "/detoxify, toxic comments, median ms"}
+
+
+def test_detect_marks_spans_and_lets_no_escape_through(capfd):
+    assert main(["detect", "\x1b[2J😀 The fucking printer jammed."]) == 0
+    marked, verdict, span = capfd.readouterr().out.splitlines()
+    assert marked == "\ufffd[2J😀 The [fucking] printer jammed."
+    assert "offensive" in verdict
+    assert "profanity" in span
+
+
+def test_evaluate_lists_where_two_models_disagree(tmp_path, checkpoint, capfd):
+    lenient = {language: Calibration(intercept=-50) for language in checkpoint.config.calibration}
+    replace(checkpoint, config=checkpoint.config.model_copy(update={"calibration": lenient})).save(tmp_path / "new")
+    (tmp_path / "comments.txt").write_text("Thanks!\nYou fucking idiot.\n")
+    command = [
+        "evaluate",
+        "disagreements",
+        "--file",
+        str(tmp_path / "comments.txt"),
+        "--against",
+        str(tmp_path / "new"),
+    ]
+    assert main(command) == 0
+    heading, row, total = capfd.readouterr().out.splitlines()
+    assert heading == "block (offensive) to allow (normal): 1"
+    assert "You fucking idiot." in row
+    assert "1 of 2" in total

@@ -1,0 +1,33 @@
+"""`aegis evaluate disagreements`."""
+
+import argparse
+import json
+from contextlib import aclosing
+
+from aegis.commands.flags import settings_from
+from aegis.evaluation.detection import detect_all
+from aegis.evaluation.disagreements import described, disagreements
+from aegis.wiring import build_moderator
+from gateway.admission import length_error
+from gateway.tables.reading import format_of, read_rows
+from shared.errors import SetupError
+
+
+async def compare(options: argparse.Namespace) -> None:
+    if not (options.file and options.against):
+        raise SetupError("Name your comments with --file, and the other checkpoint with --against.")
+    try:
+        with options.file.open("rb") as file:
+            rows = list(read_rows(file, format_of(options.file.name), options.column, options.encoding))
+    except OSError as error:
+        raise SetupError(f"{options.file}: {error.strerror}.") from None
+    for row in rows:
+        if problem := row.problem or length_error(row.text):
+            raise SetupError(f"{options.file}, line {row.line}: {problem}")
+    texts, verdicts = [row.text for row in rows], []
+    for model in (settings_from(options).model, options.against):
+        settings = settings_from(options, model=model, detector_url=None, cache_ttl=0)
+        async with aclosing(build_moderator(settings)) as moderator:
+            verdicts.append(await detect_all(moderator, str(model or "bundled"), texts))
+    changes = disagreements(texts, *verdicts)
+    print(json.dumps(changes, indent=1) if options.json else "\n".join(described(changes, len(texts))))

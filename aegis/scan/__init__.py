@@ -1,0 +1,1 @@
+"""Judging or rewriting a whole file of comments."""
