@@ -3,6 +3,8 @@
 import random
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
 from typing import Any, Literal, Self, TypedDict, TypeVar, Unpack
 
 import httpx
@@ -88,22 +90,33 @@ class Client:
                     break
             else:
                 if reply.is_success:
-                    return shape.model_validate(reply.json())
+                    with suppress(ValueError):
+                        return shape.model_validate(reply.json())
                 error = _error_in(reply)
                 if reply.status_code not in _PASSING:
                     break
-                if (asked := reply.headers.get("Retry-After", "")).isdigit():
-                    pause = max(pause, int(asked))
+                pause = max(pause, _seconds_asked(reply.headers.get("Retry-After", "0")))
             if attempt < self._retries:
                 time.sleep(pause + random.uniform(0, 0.25))  # Clients that were refused together return apart.
         raise error
+
+
+def _seconds_asked(retry_after: str) -> float:
+    try:
+        return (
+            int(retry_after) if retry_after.isdigit() else parsedate_to_datetime(retry_after).timestamp() - time.time()
+        )
+    except ValueError:
+        return 0
 
 
 def _error_in(reply: httpx.Response) -> ApiError:
     try:
         detail = Failure.model_validate_json(reply.content).error
     except ValueError:
-        return ApiError(reply.status_code, "unexpected_reply", f"The server answered with status {reply.status_code}.")
+        return ApiError(
+            reply.status_code, "unexpected_reply", f"The reply (status {reply.status_code}) is not from AEGIS."
+        )
     return ApiError(reply.status_code, detail.code, detail.message)
 
 

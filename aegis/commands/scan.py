@@ -26,7 +26,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--detoxify", action="store_true", help="also rewrite each comment")
     parser.add_argument("--column", help="the column of comments, where that is not obvious")
     parser.add_argument("--encoding", help="such as cp949 or gb18030, where that is unclear")
-    parser.add_argument("--format", help="the input's format, where its extension does not say")
+    parser.add_argument("--format", help="csv, tsv, jsonl, json, xlsx or lines, where the extension does not say")
     parser.add_argument("--url", help="a server to ask; by default, the model runs in this process")
     parser.add_argument("--key", default=os.environ.get("AEGIS_API_KEY"), help="that server's key (AEGIS_API_KEY)")
     parser.add_argument("--policy", help="a policy's name")

@@ -42,7 +42,7 @@ class Scan:
         return count, list(columns)
 
     def judge(self, judge: Judge, journal: Journal, count: int) -> None:
-        waiting = islice(self.rows(), journal.done, None)
+        waiting = islice(self.rows(), journal.done, count)
         with tqdm(total=count, initial=journal.done, unit="row", mininterval=0.1 if sys.stderr.isatty() else 10) as bar:
             while batch := list(islice(waiting, self.batch_rows)):
                 results = iter(judge([row.text for row in batch if not row.problem]))
@@ -56,7 +56,8 @@ class Scan:
         outcomes = Counter[str]()
 
         def joined() -> Iterator[dict[str, Any]]:
-            for row, result in zip(self.rows(), journal.results(), strict=True):
+            # A log may have grown since the survey.
+            for result, row in zip(journal.results(), self.rows(), strict=False):
                 outcomes[result.get("status") or result.get("action") or "with an error"] += 1
                 outcomes["degraded"] += bool(result.get("degraded"))
                 yield row.cells | dict(zip(names, map(result.get, fields), strict=True))

@@ -18,6 +18,7 @@ from shared.errors import SetupError
 Rows = Iterable[dict[str, Any]]
 
 _SHEET_ROWS, _SHEET_CELL_CHARACTERS, _SHEET_DIGITS = 1_048_575, 32_767, 15
+_TOO_LONG = "(Too long for a cell. A .csv or .jsonl output has it whole.)"
 _FORMULA = re.compile(r"\s*(?:[=@]|[+\-](?![\d\s.,%\-]*$))")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -40,8 +41,8 @@ def _write_xlsx(path: Path, columns: list[str], rows: Rows) -> None:
         if value is None or exact or isinstance(value, datetime.date | datetime.time | datetime.timedelta):
             return value
         text = _NOT_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", as_text(value))
-        check_fits_a_sheet(1, len(text))
-        written = WriteOnlyCell(sheet, text)
+        # The survey has checked the input's own cells, so this can only be a result's.
+        written = WriteOnlyCell(sheet, text if len(text) <= _SHEET_CELL_CHARACTERS else _TOO_LONG)
         written.data_type = "s"
         return written
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TextIO
 
-from gateway.tables.table import OPENING_ROWS, Record, Row, find_header, rows_under, the_text_column
+from gateway.tables.table import OPENING_ROWS, Record, Row, find_header, refuse_headless, rows_under
 
 _SEPARATORS = ",\t;|"
 _MAX_CELL_CHARACTERS = 1_000_000
@@ -19,17 +19,28 @@ def delimited_rows(file: TextIO, column: str | None, usual_separator: str) -> It
         file.seek(0)
         openings[separator] = list(islice(_records(file, separator), OPENING_ROWS))
     headers = {separator: header for separator, rows in openings.items() if (header := find_header(rows, column))}
+    if len(headers) < len(openings):  # A file of one column has its header whatever the separator.
+        headers = {separator: header for separator, header in headers.items() if len(header.cells) > 1}
     if not headers:
-        firsts = [record for opening in openings.values() for record in opening[:1]]
-        if firsts:
-            the_text_column(max(firsts, key=lambda record: record.filled).cells, column)
+        refuse_headless(max(openings.values(), key=lambda rows: sum(row.width > 1 for row in rows)), column)
         return
     separator = max(headers, key=lambda separator: len(headers[separator].cells))
+    header = headers[separator]
+    # Some programs end every row but the header with a separator.
+    room = max(len(header.cells), min((len(r.cells) for r in openings[separator] if r.line > header.line), default=0))
+
+    def checked(record: Record) -> Record:
+        if len(header.cells) == 1:  # With one column, nothing needed quoting.
+            return record._replace(cells=[separator.join(record.cells)])
+        # A separator was left unquoted, so the comment may be cut short.
+        if len(record.cells) > room or record.width > len(header.cells):
+            return record._replace(
+                problem=f"The row has {len(record.cells)} cells, and the header {len(header.cells)}."
+            )
+        return record
+
     file.seek(0)
-    records = _records(file, separator)
-    if len(headers[separator].cells) == 1:  # With one column, nothing needed quoting.
-        records = (Record(line, [separator.join(cells)], problem) for line, cells, problem in records)
-    yield from rows_under(headers[separator], records, column)
+    yield from rows_under(header, map(checked, _records(file, separator)), column)
 
 
 def _records(file: Iterable[str], separator: str) -> Iterator[Record]:
@@ -46,11 +57,13 @@ def _records(file: Iterable[str], separator: str) -> Iterator[Record]:
             for cells in csv.reader(supply(), delimiter=separator, strict=True):
                 record = Record(taken[0][0], cells)
                 taken.clear()
-                if record.filled:
+                if record.width:
                     yield record
             return
         except csv.Error:
             number, line = taken[0]
             again.extendleft(reversed(taken[1:]))
             taken.clear()
-            yield Record(number, line.rstrip("\r\n").split(separator))
+            cells = line.rstrip("\r\n").split(separator)
+            quoted = sum(cell.startswith('"') for cell in cells) > 1
+            yield Record(number, cells, "The row's quotation marks do not pair up." if quoted else None)

@@ -2,22 +2,25 @@
 
 import codecs
 import io
-import json
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+import re
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import PurePath
-from typing import Any, BinaryIO, TextIO
+from typing import BinaryIO, TextIO
 
 import chardet
-import ijson
 
 from gateway.tables.delimited import delimited_rows
+from gateway.tables.objects import json_line_rows, json_rows
 from gateway.tables.sheets import sheet_rows
-from gateway.tables.table import OPENING_ROWS, Row, text_columns, the_text_column
+from gateway.tables.table import OPENING_ROWS, Row, text_columns
 from shared.errors import UnreadableFileError
 
-FORMATS = ("csv", "tsv", "jsonl", "json", "xlsx", "txt")
+FORMATS = ("csv", "tsv", "jsonl", "json", "xlsx", "txt", "lines")
 
+_JSON_ARRAY = re.compile(r'\[\s*(?:\{|"|\]$)')
+# In prose, a space follows.
+_BARE_SEPARATOR = re.compile("[,;|](?! )")
 _SAMPLE_BYTES = 200_000
 # Other guesses are too often wrong to act on.
 _TRUSTED_ENCODINGS = {
@@ -36,7 +39,7 @@ _NAME_THE_ENCODING = "Name its encoding with --encoding, such as cp949, gb18030 
 def format_of(name: str) -> str:
     extension = PurePath(name).suffix.lower().removeprefix(".")
     if (found := {"ndjson": "jsonl", "tab": "tsv", "": "txt"}.get(extension, extension)) not in FORMATS:
-        raise UnreadableFileError(f"A .{extension[:10]} file cannot be read. Save it as {', '.join(FORMATS)}.")
+        raise UnreadableFileError(f"A .{extension[:10]} file cannot be read. The formats are {', '.join(FORMATS)}.")
     return found
 
 
@@ -76,62 +79,27 @@ def _codec(file: BinaryIO, encoding: str | None) -> str:
 
 
 def _text_rows(text: TextIO, kind: str, column: str | None) -> Iterator[Row]:
-    lines = ((number, line.rstrip("\r\n")) for number, line in enumerate(iter(text.readline, ""), 1) if line.strip())
-    if kind == "json":
-        return _object_rows(_array_items(text), column)
-    if kind == "jsonl":
-        return _object_rows(((number, _parsed(line)) for number, line in lines), column)
-    # Excel saves "Unicode text" as tab-separated .txt.
-    tabbed = kind == "txt" and any(
-        text_columns(line.split("\t"), column) for _, line in islice(lines, OPENING_ROWS) if "\t" in line
-    )
-    if kind != "txt" or column or tabbed:
-        return delimited_rows(text, column, "," if kind == "csv" else "\t")
-    text.seek(0)
-    return (
-        Row(number, {"text": line}, line) for number, raw in enumerate(text, 1) if (line := raw.rstrip("\r\n")).strip()
-    )
-
-
-class _Unparsed(str):
-    pass
-
-
-def _parsed(line: str) -> object:
-    try:
-        return json.loads(line)
-    except (ValueError, RecursionError):
-        return _Unparsed(line)
-
-
-def _array_items(text: TextIO) -> Iterator[tuple[int, object]]:
-    """Of the top array, or of the first array in the top object."""
-
-    def events() -> Iterator[tuple[str, str, Any]]:
+    def lines() -> Iterator[tuple[int, str]]:
         text.seek(0)
-        chunks = (chunk.encode(errors="replace") for chunk in iter(lambda: text.read(1 << 16), ""))
-        yield from ijson.parse(ijson.from_iter(chunks), use_float=True)
+        return ((number, line.rstrip("\r\n")) for number, line in enumerate(text, 1) if line.strip())
 
-    try:
-        arrays = list(dict.fromkeys(path for path, event, _ in events() if event == "start_array" and "." not in path))
-        if len(arrays) != 1 and "" not in arrays:
-            raise UnreadableFileError("The JSON should be an array of comments, or an object that holds one array.")
-        yield from enumerate(ijson.items(events(), f"{arrays[0]}.item".lstrip(".")), 1)
-    except ijson.JSONError:
-        raise UnreadableFileError("The file is not one valid JSON value. Name a JSON Lines file .jsonl.") from None
+    if kind == "txt":
+        kind = _kind_of([line for _, line in islice(lines(), OPENING_ROWS)], column)
+    if kind == "json":
+        return json_rows(text, column)
+    if kind == "jsonl":
+        return json_line_rows(lines(), column)
+    if kind == "lines":
+        return (Row(number, {"text": line}, line) for number, line in lines())
+    return delimited_rows(text, column, "," if kind == "csv" else "\t")
 
 
-def _object_rows(items: Iterable[tuple[int, Any]], column: str | None) -> Iterator[Row]:
-    items = iter(items)
-    opening = list(islice(items, OPENING_ROWS))
-    names = list(dict.fromkeys(name for _, item in opening if isinstance(item, dict) for name in item))
-    key = the_text_column(names, column) if names else "text"
-    for line, item in chain(opening, items):
-        cells = item if isinstance(item, dict) else {key: item}
-        text = cells.get(key)
-        if isinstance(text, _Unparsed):
-            yield Row(line, cells, "", "The line is not valid JSON.")
-        elif isinstance(text, str | int | float):
-            yield Row(line, cells, str(text))
-        else:
-            yield Row(line, cells, "", f"The row has no text in {key}.")
+def _kind_of(opening: list[str], column: str | None) -> str:
+    """Standard input has no extension, and Excel saves "Unicode text" as a tab-separated .txt."""
+    if _JSON_ARRAY.match("".join(opening[:2])) or opening[:1] == ["{"]:
+        return "json"
+    if opening and opening[0].startswith('{"'):
+        return "jsonl"
+    names = [name.strip('"') for name in _BARE_SEPARATOR.split(opening[0])] if opening else []
+    tabbed = 2 * sum("\t" in line for line in opening) > len(opening)
+    return "tsv" if tabbed else "csv" if column or (len(names) > 1 and text_columns(names, None)) else "lines"

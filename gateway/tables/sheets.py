@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, BinaryIO
 from zipfile import BadZipFile
 
 import openpyxl
+from openpyxl.utils.escape import unescape
 
-from gateway.tables.table import OPENING_ROWS, Record, Row, find_header, rows_under, the_text_column
+from gateway.tables.table import OPENING_ROWS, Record, Row, find_header, refuse_headless, rows_under
 from shared.errors import UnreadableFileError
 
 _ZERO_PADDED = re.compile("00+")
@@ -24,10 +25,10 @@ def sheet_rows(file: BinaryIO, column: str | None) -> Iterator[Row]:
         if len(headers) > 1:
             titles = " and ".join(sheet.title for sheet, _ in headers)
             raise UnreadableFileError(f"The sheets {titles} all hold comments. Save each as a file of its own.")
-        for sheet, header in headers.items():
-            yield from rows_under(header, _records(*sheet, len(header.cells)), column)
-        if openings and not headers:
-            the_text_column(max(next(iter(openings.values())), key=lambda record: record.filled).cells, column)
+        for (values, formulas), header in headers.items():
+            yield from rows_under(header, _records(values, formulas, len(header.cells)), column)
+        if not headers:
+            refuse_headless(chain(*openings.values()), column)
     except (BadZipFile, KeyError, SyntaxError, ValueError, OSError):
         raise UnreadableFileError("The file is not a readable xlsx workbook.") from None
 
@@ -39,14 +40,16 @@ def _records(values: Any, formulas: Any, width: int = 0) -> Iterator[Record]:
         zip(values.iter_rows(), formulas.iter_rows(values_only=True), strict=True), 1
     ):
         record = Record(number, [*map(_shown, cells, typed), *[None] * (width - len(cells))])
-        if record.filled:
+        if record.width:
             yield record
 
 
 def _shown(cell: Any, typed: Any) -> Any:
     """A comment that a program wrote with a leading `=` is a formula without a value."""
-    if cell.value is None or cell.data_type == "e":
+    if (cell.value is None and cell.data_type != "str") or cell.data_type == "e":
         return typed
+    if isinstance(cell.value, str):
+        return unescape(cell.value)
     if isinstance(cell.value, int) and _ZERO_PADDED.fullmatch(cell.number_format):
         return str(cell.value).zfill(len(cell.number_format))
     return cell.value

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import dropwhile
+from statistics import multimode
 from typing import Any, NamedTuple
 
 import regex
@@ -10,8 +10,9 @@ import regex
 from shared.errors import UnreadableFileError
 
 OBVIOUS_COLUMNS = (
-    {"text", "comment", "comments", "commenttext", "commentbody", "댓글", "댓글내용", "评论", "评论内容"},
-    {"body", "content", "message", "tweet", "sentence", "내용", "본문", "内容", "文本"},
+    {"text", "comment", "commenttext", "commentbody", "댓글내용", "评论内容"},
+    # In an export of posts, `comments` is a count.
+    {"body", "content", "message", "tweet", "sentence", "내용", "본문", "内容", "文本", "comments", "댓글", "评论"},
 )
 """A name of the first kind wins over one of the second."""
 
@@ -33,8 +34,9 @@ class Record(NamedTuple):
     problem: str | None = None
 
     @property
-    def filled(self) -> int:
-        return sum(cell is not None and bool(str(cell).strip()) for cell in self.cells)
+    def width(self) -> int:
+        """Up to its last cell that is not blank."""
+        return max((number for number, cell in enumerate(self.cells, 1) if as_text(cell).strip()), default=0)
 
 
 def _plain(name: object) -> str:
@@ -52,21 +54,38 @@ def text_columns(names: Iterable[Any], column: str | None) -> list[Any]:
 
 def the_text_column(names: Sequence[Any], column: str | None) -> Any:
     found = text_columns(names, column)
-    if len(found) == 1:
-        return found[0]
+    if len(found) != 1:
+        raise _no_text_column(names, found, column)
+    return found[0]
+
+
+def _no_text_column(names: Sequence[Any], found: Sequence[Any], column: str | None) -> UnreadableFileError:
     cause = "Several columns could" if found else f"No column named {column} can" if column else "No column seems to"
-    listed = ", ".join(repr(str(name)[:30]) for name in (found or names)[:_MAX_LISTED_COLUMNS])
-    raise UnreadableFileError(f"{cause} hold the comments. Name one with --column. Found: {listed or 'no columns'}.")
+    listed = ", ".join(repr(as_text(name)[:30]) for name in (found or names)[:_MAX_LISTED_COLUMNS])
+    return UnreadableFileError(f"{cause} hold the comments. Name one with --column. Found: {listed or 'no columns'}.")
 
 
 def find_header(opening: Sequence[Record], column: str | None) -> Record | None:
-    """Titles may stand above the header, and one may itself say `Comments`. But a title is narrower than the rows."""
+    """A title above the header may say `Comments`, and a row below it `comment`. Their widths tell them apart."""
+    usual = max(multimode(record.width for record in opening[1:]), default=1)
     named = [record for record in opening if text_columns(record.cells, column)]
-    if named and named[0].filled == 1:
-        wide, *below = list(dropwhile(lambda record: record.filled == 1, opening[opening.index(named[0]) :])) or [None]
-        if wide in named and 2 * sum(record.filled > 1 for record in below) > len(below):
-            return wide
-    return named[0] if named else None
+    unnamed = [record for record in opening if record not in named]
+
+    def could_be_a_title(record: Record) -> bool:
+        return not column and list(map(_plain, text_columns(record.cells, None))) == ["comments"]
+
+    def is_possible(record: Record) -> bool:
+        under_a_header = any(row.line < record.line and row.width >= record.width > 1 for row in unnamed)
+        above_a_table = could_be_a_title(record) and record.width == 1 < usual
+        return bool(column) or not (under_a_header or above_a_table)
+
+    return max(filter(is_possible, named), key=lambda r: (min(r.width, usual), not could_be_a_title(r)), default=None)
+
+
+def refuse_headless(records: Iterable[Record], column: str | None) -> None:
+    """For a table in which no header was found. An empty one is no fault."""
+    if widest := max(records, key=lambda record: record.width, default=None):
+        raise _no_text_column(widest.cells, [], column)
 
 
 def distinct(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
@@ -89,12 +108,10 @@ def rows_under(header: Record, records: Iterable[Record], column: str | None) ->
     for line, cells, problem in records:
         if line <= header.line:
             continue
-        # Cells beyond the header mean that a separator was left unquoted, so the comment may be cut short.
-        if Record(line, cells[len(names) :]).filled:
-            problem = problem or f"The row has {len(cells)} cells, and the header {len(names)}."
-        elif len(cells) <= place:
+        if len(cells) <= place:
             problem = problem or f"The row ends before its {names[place]} cell."
-        extra = distinct((f"column_{n + 1}" for n in range(len(names), len(cells)) if problem), names)
+        width = Record(line, cells).width
+        extra = distinct((f"column_{number + 1}" for number in range(len(names), width)), names)
         named = dict.fromkeys(names, "") | dict(zip(names + extra, cells, strict=False))
         yield Row(line, named, as_text(named[names[place]]), problem)
 

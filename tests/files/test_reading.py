@@ -110,3 +110,41 @@ def test_one_column_needs_no_quotes_and_repeated_names_keep_both():
 def test_what_is_ambiguous_is_refused_with_its_cause(content, kind, cause):
     with pytest.raises(UnreadableFileError, match=cause):
         read(content, kind)
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        (b"id,type,body\n1,post,hi\n2,comment,yo\n", "csv"),
+        (b",type,text\n0,comment,hi\n1,comment,yo\n", "csv"),
+        (b"Comments,Monday\nid,text\n1,hi\n2,yo\n", "csv"),
+        (b"Comments\nExported,Monday\nid,user,text\n1,a,hi\n2,b,yo\n", "csv"),
+        (b"id,text\n1,hi,\n2,yo,\n", "csv"),
+        (b"id,text\n1,hi\n2,yo\n", "txt"),
+        (b'{"text": "hi"}\n{"text": "yo"}', "txt"),
+        (b'[\n  "hi", "yo"]', "txt"),
+        (workbook([["id", "text"], [1, "hi", None, "a note"], [2, "yo"]]), "xlsx"),
+    ],
+    ids=range(9),
+)
+def test_the_comments_are_found_among_look_alikes(content, kind):
+    assert [(row.text, row.problem) for row in read(content, kind)] == [("hi", None), ("yo", None)]
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        (b"message,likes,comments\nhi,1,2\n", "csv"),
+        (b"id,type,remark\n1,post,hi\n2,comment,yo\n", "csv"),
+        (b"Comments\nid,remark\n1,hi\n", "csv"),
+        (b"id\tremark\n1\thi\n", "txt"),
+    ],
+)
+def test_no_other_column_is_judged_in_the_comments_place(content, kind):
+    with pytest.raises(UnreadableFileError, match="--column"):
+        read(content, kind)
+
+
+def test_a_row_that_may_be_misread_says_so():
+    rows = read(b'id,text,note\n1,fine,\n2,well, you idiot,\n"3","say \\"hi\\"","x"\n')
+    assert [bool(row.problem) for row in rows] == [False, True, True]

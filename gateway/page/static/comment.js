@@ -35,7 +35,7 @@ function rounds(trace) {
     draft.text,
     percent(draft.toxicity),
     percent(draft.fidelity),
-    draft.faults.length ? `✗ ${draft.faults.map(spoken).join(", ")}` : "✓ passed",
+    draft.faults.length ? `✗ ${draft.faults.map(spoken).join(", ")}` : "✓\u00a0passed",
   ]);
   return card("Rounds", [], table(["Round", "Candidate", "Toxicity", "Fidelity", "Critic"], rows));
 }

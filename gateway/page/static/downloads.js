@@ -15,7 +15,7 @@ export function downloadTable(items) {
   const unused = (name) => (columns.includes(name) ? unused(`aegis_${name}`) : name);
   const header = [...columns, ...["action", "label", "score", "decision", "final_text", "error"].map(unused)];
   const rows = items.map(({ cells, text, detection, decision, edited, problem }) => {
-    const [named, final] = [new Map(cells), { approved: text, edited }[decision]];
+    const [named, final] = [new Map(cells), { approved: problem ? "" : text, edited }[decision]];
     return [...columns.map((name) => named.get(name)), detection?.action, detection?.label, detection?.score, decision, final, problem];
   });
   const quoted = (value) => `"${FORMULA.test(value ?? "") ? "'" : ""}${String(value ?? "").replaceAll('"', '""')}"`;
@@ -29,8 +29,10 @@ export function downloadTraining(items) {
     .filter((item) => item.decision && item.text.trim() && !item.problem)
     .flatMap(({ text, detection, decision, edited }) => {
       const label = decision === "approved" ? "normal" : detection?.label === "hate" ? "hate" : "offensive";
-      return [{ text, label }, ...(decision === "edited" ? [{ text: edited, label: "normal" }] : [])];
+      if (decision !== "edited") return [{ text, label }];
+      // A harmless comment may be edited for a typo or a phone number.
+      return [...(detection?.toxic ? [{ text, label }] : []), { text: edited, label: "normal" }];
     });
   if (!rows.length) throw new Error("Approve, reject or edit some comments first.");
-  download(items, "-training.jsonl", rows.map((row) => JSON.stringify(row) + "\n").join(""));
+  download(items, "-training.jsonl", rows.map((row) => JSON.stringify({ ...row, text: row.text.toWellFormed() }) + "\n").join(""));
 }

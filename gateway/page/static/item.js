@@ -7,6 +7,8 @@ import { diff, highlighted, summary } from "./marks.js";
 
 export const actionOf = (item) => (item.problem ? "error" : item.detection?.action);
 
+const wholeRow = (item) => item.cells.map(([name, cell]) => `${name}: ${cell}`).join("\n");
+
 /** `decide` takes a decision, and for `edited` the new text. */
 export function itemView(item, decide) {
   const button = (label, decision, onclick) => element("button", { type: "button", ariaPressed: String(item.decision === decision), onclick }, label);
@@ -20,7 +22,7 @@ export function itemView(item, decide) {
       element("div", { className: "row" }, badge(actionOf(item)), hint(`${item.problem ?? summary(item.detection)} · line ${item.line}`), item.decision && badge(item.decision)),
       element("div", { className: "row" }, button("Approve", "approved", toggle("approved")), button("Reject", "rejected", toggle("rejected")), button("Edit", "edited", () => openEditor(view, item, decide))),
     ),
-    item.decision === "edited" ? diff(item.text, item.edited) : highlighted(item.text, item.detection?.spans ?? []),
+    item.decision === "edited" ? diff(item.text, item.edited) : highlighted(item.problem ? wholeRow(item) : item.text, item.detection?.spans ?? []),
   );
   return view;
 }
@@ -36,7 +38,7 @@ export function openEditor(view, item, decide) {
   const buttons = [element("button", { className: "primary" }, "Save"), element("button", { type: "button", onclick: cancel }, "Cancel")];
   const form = element("form", {}, field, element("div", { className: "row" }, buttons, note));
   const original = element("textarea", { value: item.text }).value; // As a field holds it, with plain line ends.
-  form.onsubmit = reporting(() => (field.value === original ? decide("approved") : decide("edited", field.value)));
+  form.onsubmit = reporting(() => (field.value === original || !field.value.trim() ? cancel() : decide("edited", field.value)));
   form.onkeydown = (event) => {
     if (event.key === "Escape") cancel();
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();

@@ -25,7 +25,11 @@ function matches(item) {
   return actionOf(item) && fits && item.text.toLowerCase().includes(search.toLowerCase());
 }
 
-const rank = (item) => SEVERITY[actionOf(item)] + (item.detection?.score ?? 0.5) / 2;
+/** Within an action, hate and threats come before swearing, however sure that is. */
+function rank(item) {
+  const hard = item.detection?.spans.some((span) => span.intensity === "hard") ?? false;
+  return 4 * SEVERITY[actionOf(item)] + 2 * hard + (item.detection?.score ?? 0.5);
+}
 
 function viewOf(item) {
   if (!views.has(item)) {
@@ -42,11 +46,12 @@ function select(item) {
   if (current) viewOf(current).classList.add("current");
 }
 
-function render() {
+function render({ moved = false } = {}) {
+  if (!byId("elsewhere").hidden) return;
   byId("drop").hidden = items.length > 0;
   byId("queue").hidden = !items.length;
   const [checked, decided] = [items.filter(actionOf).length, items.filter((item) => item.decision).length];
-  byId("file-name").textContent = items[0]?.file ?? "";
+  byId("file-name").textContent = items.length ? `${items[0].file} · ${items[0].policy ?? "default"} policy` : "";
   byId("counts").textContent = `${checked} of ${items.length} checked · ${decided} decided`;
   Object.assign(byId("progress"), { max: items.length || 1, value: checked < items.length ? checked : decided });
   byId("resume").hidden = judging || checked === items.length;
@@ -55,6 +60,8 @@ function render() {
   const working = byId("items").contains(document.activeElement) ? document.activeElement : null;
   select(listed.includes(current) && (working || !judging) ? current : listed[0]);
   shown = Math.max(shown, listed.indexOf(current) + 2);
+  // Moving a field would break off a Korean or Chinese word that is being composed in it.
+  if (judging && working?.closest("form") && !moved) return;
   byId("items").replaceChildren(...listed.slice(0, shown).map(viewOf));
   byId("more").hidden = listed.length <= shown;
   working?.focus({ preventScroll: true });
@@ -72,7 +79,7 @@ async function change(item, fields, next) {
   Object.assign(item, fields);
   views.delete(item);
   select(next);
-  render();
+  render({ moved: true });
   moveTo(listed.includes(next) ? next : current);
   await saveItems([item]);
 }
@@ -107,8 +114,9 @@ async function judgeTheRest() {
 }
 
 async function open(file) {
-  if (!file) return;
+  if (!file || !byId("elsewhere").hidden) return;
   if (items.length) throw new Error("Close the open file first, so that its decisions are not lost.");
+  if (file !== lastFile) byId("file-options").reset();
   lastFile = file;
   const query = new URLSearchParams({ name: file.name, column: byId("column").value, encoding: byId("encoding").value });
   const rows = await call(`page/rows?${query}`, file, "application/octet-stream").catch((error) => {
@@ -116,12 +124,7 @@ async function open(file) {
     throw new Error(error.message.replace(/with --(column|encoding)/, "in the $1 field below"));
   });
   if (!rows.length) throw new Error("The file holds no comments.");
-  if ((items = await loadItems()).length) {
-    render();
-    throw new Error("Another tab opened the file below. Close it first, so that its decisions are not lost.");
-  }
   items = rows.map((row, id) => ({ ...row, id, file: file.name, policy: chosenPolicy() }));
-  byId("file-options").reset();
   byId("file-options").hidden = true;
   await saveItems(items);
   await judgeTheRest();
@@ -147,9 +150,10 @@ function onKey(event) {
   // A Korean layout gives other letters, so there the key's place counts.
   const action = KEYS[/^[a-z]$/i.test(event.key) ? `Key${event.key.toUpperCase()}` : event.code];
   const elsewhere = event.target.closest("input:not([type=file]), select, form") || event.ctrlKey || event.metaKey || event.altKey;
-  if (!action || elsewhere || byId("queue-view").hidden) return;
+  if (!action || elsewhere || byId("queue-view").hidden || !items.length) return;
   event.preventDefault();
-  reporting(action)();
+  // A key that is held down may move, but may not decide comments unseen.
+  if (!event.repeat || action === KEYS.KeyJ || action === KEYS.KeyK) reporting(action)();
 }
 
 export async function startQueueView() {
@@ -179,6 +183,13 @@ export async function startQueueView() {
     shown += PAGE;
     render();
   };
+  // Two tabs would write over each other's decisions, so the queue goes to the one that opened last.
+  const tabs = new BroadcastChannel("aegis");
+  tabs.onmessage = () => {
+    items = [];
+    [byId("drop").hidden, byId("queue").hidden, byId("elsewhere").hidden] = [true, true, false];
+  };
+  tabs.postMessage("opened");
   items = await loadItems();
   render();
 }
