@@ -32,7 +32,7 @@ def embedded(texts: Sequence[str]) -> Figures:
     with serving("--cache-ttl", "0") as server:
         figures = {"start to ready, s": server.start_seconds} | _traffic(server, texts) | _large_jobs(server, texts)
         figures |= _python_client(server, texts)
-        figures["peak memory, MiB"] = server.peak_mebibytes()
+        figures["peak memory, MiB"] = server.mebibytes("VmHWM")
     with serving() as server, server.client() as client:
         pairs = [(client.seconds("/detect", {"text": texts[0]}), client.seconds("/healthz")) for _ in range(1000)]
     hit, health = (1000 * median(seconds) for seconds in zip(*pairs, strict=True))

@@ -12,7 +12,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from http.client import HTTPConnection
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from shared.errors import SetupError
 
@@ -50,9 +50,9 @@ class Server:
     def client(self) -> closing[Client]:
         return closing(Client("127.0.0.1", self.port))
 
-    def peak_mebibytes(self) -> float:
-        """Linux only."""
-        return int(Path(f"/proc/{self.pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
+    def mebibytes(self, measure: Literal["VmHWM", "VmRSS"]) -> float:
+        """Resident memory at its peak, or now. Linux only."""
+        return int(Path(f"/proc/{self.pid}/status").read_text().partition(f"{measure}:")[2].split()[0]) / 1024
 
 
 @contextmanager

@@ -16,19 +16,27 @@ def register(commands: Commands) -> None:
     parser.add_argument("--comments", type=int, default=100, help="test comments in each language (100)")
     parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu", help="for both sides (cpu)")
     parser.add_argument("--no-baseline", action="store_true", help="time AEGIS alone, which needs no torch or download")
+    parser.add_argument("--stress", action="store_true", help="instead, overload the server, and watch its memory")
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> None:
-    from aegis.benchmark import scenarios, servers
+    from aegis.benchmark import arithmetic, scenarios, servers, stress
 
     if options.comments < 1:
         raise SetupError("--comments must be above 0.")
     servers.ENVIRONMENT["AEGIS_DEVICE"] = options.device
     texts = _comments(options.data, options.comments)
-    latency, rate = (0.0, 0.0) if options.no_baseline else _baseline(texts, options.device)
-    for scenario in (scenarios.embedded, scenarios.split, scenarios.command_line):
+    latency, rate = (0.0, 0.0) if options.no_baseline or options.stress else _baseline(texts, options.device)
+    timings = (scenarios.embedded, scenarios.split, scenarios.command_line)
+    for scenario in (stress.overload, stress.soak) if options.stress else timings:
         figures = scenario(texts)
+        if scenario is scenarios.embedded and options.device == "cpu":
+            peak, used = (
+                arithmetic.peak_operations(),
+                arithmetic.operations_a_comment(texts) * figures[scenarios.RATES[0]],
+            )
+            figures |= {"int8 peak, GOP/s": peak / 1e9, "share of it in batches, %": 100 * used / peak}
         print(scenario.__name__.replace("_", " "))
         for name, value in figures.items():
             gain = (

@@ -88,16 +88,16 @@ def encoder_graph(checkpoint: Checkpoint) -> tuple[bytes, Weights]:
     return _serialised(graph, builder.constants)
 
 
-def largest_product_graph() -> tuple[bytes, Weights]:
-    """Multiplies input `ones`, of shape (1, 64), by the largest int8 weights. The right answer is 64."""
+def largest_product_graph(inputs: int = 64, outputs: int = 1) -> tuple[bytes, Weights]:
+    """Multiplies input `ones`, of shape (rows, inputs), by the largest int8 weights. Each answer should be `inputs`."""
     constants: Weights = {
-        "weight": np.full((64, 1), 127, np.int8),
+        "weight": np.full((inputs, outputs), 127, np.int8),
         "scale": np.array([1 / 127], np.float32),
     }
     graph = helper.make_graph(
         [helper.make_node("DynamicQuantizeMatMul", ["ones", *constants], ["product"], domain=_FUSED)],
         "largest product",
-        [helper.make_tensor_value_info("ones", TensorProto.FLOAT, [1, 64])],
+        [helper.make_tensor_value_info("ones", TensorProto.FLOAT, ["rows", inputs])],
         [helper.make_tensor_value_info("product", TensorProto.FLOAT, None)],
     )
     return _serialised(graph, constants)

@@ -10,7 +10,7 @@ from detector_service.model.onnx_graph import Weights, encoder_graph, largest_pr
 from detector_service.model.runtime import States
 
 
-def _session(graph: bytes, weights: Weights, *, unsigned_weights: bool) -> onnxruntime.InferenceSession:
+def open_session(graph: bytes, weights: Weights, *, unsigned_weights: bool) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False
@@ -27,7 +27,7 @@ def _session(graph: bytes, weights: Weights, *, unsigned_weights: bool) -> onnxr
 
 def products_saturate() -> bool:
     """Whether this CPU clips sums of signed byte products, as x86 without VNNI does. Unsigned ones are slower."""
-    session = _session(*largest_product_graph(), unsigned_weights=False)
+    session = open_session(*largest_product_graph(), unsigned_weights=False)
     [product] = session.run(None, {"ones": np.ones((1, 64), np.float32)})
     return not np.allclose(product, 64, rtol=1e-3)
 
@@ -41,7 +41,7 @@ class OnnxRuntime:
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         onnxruntime.disable_telemetry_events()
-        self._session = _session(*encoder_graph(checkpoint), unsigned_weights=products_saturate())
+        self._session = open_session(*encoder_graph(checkpoint), unsigned_weights=products_saturate())
 
     def encode(self, windows: Sequence[Sequence[int]]) -> Iterator[States]:
         return (self._encode_one(np.array([ids], np.int64)) for ids in windows)

@@ -15,7 +15,7 @@ from detector_service.detector import Detector
 from detector_service.model.checkpoint import BUNDLED, Checkpoint
 from detector_service.model.crf import OUTSIDE, TAGS, CrfDecoder, constrain
 from detector_service.model.onnx_graph import largest_product_graph
-from detector_service.model.onnx_runtime import _session, products_saturate
+from detector_service.model.onnx_runtime import open_session, products_saturate
 from detector_service.model.torch_runtime import TorchRuntime
 from detector_service.reader import Reader
 from detector_service.workers import usable_cpus
@@ -55,7 +55,7 @@ def test_torch_agrees_with_the_int8_runtime_from_many_threads(checkpoint, reader
 
 
 def test_the_largest_int8_product_is_exact_on_this_cpu():
-    session = _session(*largest_product_graph(), unsigned_weights=products_saturate())
+    session = open_session(*largest_product_graph(), unsigned_weights=products_saturate())
     assert session.run(None, {"ones": np.ones((1, 64), np.float32)})[0] == pytest.approx(64, rel=1e-3)
 
 
