@@ -23,7 +23,7 @@ x-gateway: &gateway
   networks: { default: { aliases: [gateway] } }
   healthcheck:
     <<: *checks
-    test: [CMD, python, -c, "import httpx; httpx.get('http://127.0.0.1:8000/readyz').raise_for_status()"]
+    test: [CMD, python, -c, "import httpx; httpx.get('http://127.0.0.1:8000/readyz', trust_env=False).raise_for_status()"]
 
 x-gateway-settings: &gateway-settings
   AEGIS_API_KEYS: ${AEGIS_API_KEYS:?see deploy/env.example},${AEGIS_METRICS_KEY:?see deploy/env.example}
@@ -37,7 +37,7 @@ x-detector: &detector
   networks: { default: { aliases: [detector] } }
   healthcheck:
     <<: *checks
-    test: [CMD, python, -c, "import httpx; httpx.get('http://127.0.0.1:8001/readyz').raise_for_status()"]
+    test: [CMD, python, -c, "import httpx; httpx.get('http://127.0.0.1:8001/readyz', trust_env=False).raise_for_status()"]
 
 services:
   gateway-cpu:
@@ -86,7 +86,7 @@ services:
       AEGIS_LLM_API_KEY: ${VLLM_API_KEY:?see deploy/env.example}
     healthcheck:
       <<: *checks
-      test: [CMD, python, -c, "import httpx; httpx.get('http://127.0.0.1:8002/healthz').raise_for_status()"]
+      test: [CMD, python, -c, "import httpx; httpx.get('http://127.0.0.1:8002/healthz', trust_env=False).raise_for_status()"]
 
   vllm:
     <<: *closed

@@ -13,6 +13,16 @@ tests:
             exp_annotations: { summary: No gateway answers. }
   - interval: 1m
     input_series:
+      - { series: 'up{job="detector"}', values: 1x30 0x60 }
+    alert_rule_test:
+      - { alertname: AegisDetectorDown, eval_time: 30m, exp_alerts: [] }
+      - alertname: AegisDetectorDown
+        eval_time: 70m
+        exp_alerts:
+          - exp_labels: { severity: page }
+            exp_annotations: { summary: No detector answers. }
+  - interval: 1m
+    input_series:
       - { series: 'aegis_stage_errors_total{stage="detect"}', values: 0x30 60+60x60 }
       - { series: 'aegis_stage_seconds_count{stage="detect"}', values: 0+600x91 }
     alert_rule_test:

@@ -7,6 +7,11 @@ groups:
         for: 2m
         labels: { severity: page }
         annotations: { summary: No gateway answers. }
+      - alert: AegisDetectorDown
+        expr: absent(up{job="detector"} == 1)
+        for: 2m
+        labels: { severity: page }
+        annotations: { summary: No detector answers. }
       - alert: AegisDetectorFailing
         expr: sum(rate(aegis_stage_errors_total{stage="detect"}[5m])) / sum(rate(aegis_stage_seconds_count{stage="detect"}[5m])) > 0.05
         for: 2m

@@ -1,8 +1,9 @@
 """The detector's private HTTP API."""
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Request
 
 from detector_service.service import DetectorService
+from shared.disconnects import while_connected
 from shared.inner import CriticRequest, DetectRequest, EditRequest, ServiceInfo
 from shared.keys import Keys
 from shared.replies import JsonReply
@@ -25,19 +26,19 @@ def create_app(settings: Settings) -> FastAPI:
         return ServiceInfo(version=await detector.version())
 
     @app.post("/detect")
-    async def detect(request: DetectRequest) -> JsonReply:
-        return JsonReply(await detector.detect(request.texts, request.language, request.policy))
+    async def detect(body: DetectRequest, request: Request) -> JsonReply:
+        return JsonReply(await while_connected(request, detector.detect(body.texts, body.language, body.policy)))
 
     @app.post("/rate")
-    async def rate(texts: list[str]) -> JsonReply:
-        return JsonReply(await detector.rate(texts))
+    async def rate(texts: list[str], request: Request) -> JsonReply:
+        return JsonReply(await while_connected(request, detector.rate(texts)))
 
     @app.post("/critic")
-    async def critic(request: CriticRequest) -> JsonReply:
-        return JsonReply(await detector.critique(request.groups, request.policy))
+    async def critic(body: CriticRequest, request: Request) -> JsonReply:
+        return JsonReply(await while_connected(request, detector.critique(body.groups, body.policy)))
 
     @app.post("/edit")
-    async def edit(request: EditRequest) -> JsonReply:
-        return JsonReply(await detector.edit(request.passages, request.policy))
+    async def edit(body: EditRequest, request: Request) -> JsonReply:
+        return JsonReply(await while_connected(request, detector.edit(body.passages, body.policy)))
 
     return app

@@ -5,13 +5,13 @@ import math
 import time
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
 from functools import lru_cache
 
 from gateway.store import Store
 from gateway.wire import MAX_TEXT_CHARACTERS
-from shared.errors import OverloadedError, RateLimitedError, TextTooLongError
+from shared.errors import AegisError, OverloadedError, RateLimitedError, TextTooLongError
 from shared.metrics import QUEUED
 
 _MAX_NORMALISED_CHARACTERS = 2 * MAX_TEXT_CHARACTERS
@@ -19,6 +19,7 @@ _MAX_NORMALISED_CHARACTERS = 2 * MAX_TEXT_CHARACTERS
 _TEXT_OVERHEAD = 40
 _MAX_QUICK_CHARACTERS = 2000
 _BULK_ROOM = 5
+_LLM_ROOM = 3
 _WINDOW_SECONDS = 60
 
 
@@ -51,15 +52,22 @@ class RateLimit:
         self._store = store
         self._limit = characters_a_minute
 
-    async def charge(self, caller: str, texts: Sequence[str]) -> None:
+    @asynccontextmanager
+    async def charging(self, caller: str, texts: Sequence[str]) -> AsyncIterator[None]:
         """The request that crosses the limit is still served, so that none is too large ever to be."""
         if not (caller and self._limit):
+            yield
             return
         window, elapsed = divmod(time.time(), _WINDOW_SECONDS)
         key, cost = "aegis:usage:" + hashlib.sha256(f"{caller} {window}".encode()).hexdigest(), _cost(texts)
-        if await self._store.add(key, cost) - cost >= self._limit:
-            message = f"This key has used its {self._limit:,} characters for this minute."
-            raise RateLimitedError(message, retry_after=math.ceil(_WINDOW_SECONDS - elapsed))
+        try:
+            if await self._store.add(key, cost) - cost >= self._limit:
+                message = f"This key has used its {self._limit:,} characters for this minute."
+                raise RateLimitedError(message, retry_after=math.ceil(_WINDOW_SECONDS - elapsed))
+            yield
+        except AegisError:
+            await self._store.add(key, -cost)
+            raise
 
 
 class Backlog:
@@ -70,6 +78,11 @@ class Backlog:
         self._queued = {"quick": 0, "bulk": 0}
         for lane in self._queued:
             QUEUED.labels(lane).set(0)
+
+    @property
+    def may_wait_for_llm(self) -> bool:
+        """Comments that wait for the LLM stay in the backlog, and must not crowd out the rest."""
+        return _LLM_ROOM * self._queued["quick"] < self._limit
 
     @contextmanager
     def holding(self, texts: Sequence[str], passes: int = 1) -> Iterator[None]:

@@ -39,7 +39,7 @@ class Llm:
             with LLM_IN_FLIGHT.track_inprogress():
                 async with asyncio.timeout_at(deadline):
                     return await self._generator.generate(request)
-        except (TimeoutError, GeneratorUnavailableError):
+        except (TimeoutError, GeneratorUnavailableError, asyncio.CancelledError):  # A client may give up first.
             self._suspect(request.language, loop.time() - started)
             raise
         finally:

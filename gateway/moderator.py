@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import TypeVar
 
 from gateway.admission import Backlog, RateLimit, length_error
@@ -10,7 +11,7 @@ from gateway.llm import Llm
 from gateway.offsets import in_utf16
 from gateway.policies import Policies
 from gateway.ports import Detector, Generator
-from gateway.results import cached
+from gateway.results import Compute, Result, cached
 from gateway.rewriting import prompts
 from gateway.rewriting.comment import CommentRewriter
 from gateway.rewriting.plan import Plan
@@ -43,29 +44,27 @@ class Moderator:
         self._rate_limit = RateLimit(self._store, settings.rate_limit)
         self._backlog = Backlog(settings.queue_characters)
         self._flights: Flights[Rewrite] = Flights()
+        # A batch's comments reach the detector one by one, where they would queue before single ones.
+        self._batch_turns = asyncio.Semaphore(2 * _COMMENTS_AT_ONCE)
 
     async def detect(self, texts: Sequence[str], options: DetectOptions, caller: str = "") -> list[Detection]:
         policy = self.policies.chosen(options.policy, caller)
-        await self._accept(texts, caller)
 
         async def compute(texts: Sequence[str]) -> list[Detection]:
             with self._backlog.holding(texts), timed_stage("detect"):
                 return await self._detector.detect(texts, options.hint, policy)
 
-        if self._settings.cache_ttl and texts:
-            version, context = await self._detector.version(), (caller, options.hint, policy.digest)
-            detections = await cached(self._store, Detection, version, context, texts, compute)
-        else:
-            detections = await compute(texts)
+        async with self._accepted(texts, caller):
+            detections = await self._results(Detection, (caller, options.hint, policy.digest), texts, compute)
         for detection in detections:
             _count(detection)
         return list(map(in_utf16, detections, texts)) if options.offsets == "utf16" else detections
 
     async def rate(self, text: str, caller: str) -> Rating:
         """Scores under no policy, and never cached."""
-        await self._accept([text], caller)
-        with self._backlog.holding([text]), timed_stage("detect"):
-            [rating] = await self._detector.rate([text])
+        async with self._accepted([text], caller):
+            with self._backlog.holding([text]), timed_stage("detect"):
+                [rating] = await self._detector.rate([text])
         _count(rating.detection)
         return rating
 
@@ -74,23 +73,21 @@ class Moderator:
         plan = Plan.of(options, policy, self._settings, has_llm=self._llm is not None)
         if plan.uses_llm and not self._llm:
             raise NoLlmError(f"The strategy {plan.strategy} needs an LLM. Set AEGIS_LLM_URL, or use the strategy edit.")
-        await self._accept(texts, caller)
 
-        async def rewrite(text: str) -> Rewrite:
-            rewriter = CommentRewriter(self._detector, self._llm, plan)
-            return await self._flights.join(
-                (caller, plan.choices, options.timeout_ms, text), lambda: rewriter.run(text)
-            )
+        async def compute(missing: Sequence[str]) -> list[Rewrite]:
+            llm = self._llm if self._backlog.may_wait_for_llm else None
 
-        async def compute(texts: Sequence[str]) -> list[Rewrite]:
-            with self._backlog.holding(texts, _PASSES_TO_REWRITE):
-                return await map_concurrently(rewrite, texts, _COMMENTS_AT_ONCE)
+            async def rewrite(text: str) -> Rewrite:
+                async with self._batch_turns if len(missing) > 1 else nullcontext():
+                    key = caller, plan.choices, options.timeout_ms, text
+                    return await self._flights.join(key, lambda: CommentRewriter(self._detector, llm, plan).run(text))
 
-        if self._settings.cache_ttl and texts and (llm_version := await self._llm_version(plan)):
-            version, context = await self._detector.version(), (caller, plan.choices, llm_version)
-            rewrites = await cached(self._store, Rewrite, version, context, texts, compute)
-        else:
-            rewrites = await compute(texts)
+            with self._backlog.holding(missing, _PASSES_TO_REWRITE):
+                return await map_concurrently(rewrite, missing, _COMMENTS_AT_ONCE)
+
+        async with self._accepted(texts, caller):
+            llm_version = await self._llm_version(plan) if self._settings.cache_ttl else None
+            rewrites = await self._results(Rewrite, llm_version and (caller, plan.choices, llm_version), texts, compute)
         for result in rewrites:
             _count(result.detection)
             REWRITES.labels(result.status, result.rewriter or "none", result.rounds, str(result.degraded).lower()).inc()
@@ -108,11 +105,19 @@ class Moderator:
             if part:
                 await part.aclose()
 
-    async def _accept(self, texts: Sequence[str], caller: str) -> None:
+    def _accepted(self, texts: Sequence[str], caller: str) -> AbstractAsyncContextManager[None]:
         for error in filter(None, map(length_error, texts)):
             raise error
-        await self._rate_limit.charge(caller, texts)
         BATCH_TEXTS.observe(len(texts))
+        return self._rate_limit.charging(caller, texts)
+
+    async def _results(
+        self, shape: type[Result], context: object, texts: Sequence[str], compute: Compute[Result]
+    ) -> list[Result]:
+        """Without a context, nothing is cached."""
+        if self._settings.cache_ttl and context and texts:
+            return await cached(self._store, shape, await self._detector.version(), context, texts, compute)
+        return await compute(texts)
 
     async def _llm_version(self, plan: Plan) -> str | None:
         """None while the generator will not say which it is."""

@@ -1,5 +1,6 @@
 """The detector and the generator as separate services."""
 
+import asyncio
 import math
 import time
 from collections import deque
@@ -45,6 +46,8 @@ _adapter = cache(TypeAdapter)
 class _Remote:
     _name: str
     _unavailable: type[AegisError]
+    _version_outlives_it: bool
+    """Whether cached results are still served while the service is down."""
 
     def __init__(self, urls: str, key: str | None) -> None:
         self._urls = deque(url.strip().rstrip("/") for url in urls.split(","))
@@ -52,18 +55,30 @@ class _Remote:
         self._client = httpx.AsyncClient(
             headers={"Content-Type": "application/json"} | ({"Authorization": f"Bearer {key}"} if key else {}),
             # Below uvicorn's 5 s, so that we never reuse a connection that it is closing.
-            limits=httpx.Limits(max_connections=256, keepalive_expiry=3),
+            limits=httpx.Limits(max_connections=None, max_keepalive_connections=32, keepalive_expiry=3),
             # Comments are not to pass through whatever proxy the environment names.
             trust_env=False,
         )
         self._version = ""
         self._version_expires = 0.0
+        self._asking: asyncio.Task[str] | None = None
 
     async def version(self) -> str:
         """Asked again every few seconds, so that a replaced model stops hitting its forerunner's results."""
-        if time.monotonic() >= self._version_expires:
+        overdue = time.monotonic() - self._version_expires
+        if overdue >= 0 and not self._asking:
+            self._asking = asyncio.create_task(self._ask_version())
+            self._asking.add_done_callback(lambda task: task.cancelled() or task.exception())
+        # Under steady traffic the last answer stands while the next is awaited, so that no request queues for it.
+        stands = self._version and (overdue < _VERSION_SECONDS or self._version_outlives_it)
+        return self._version if stands or not self._asking else await asyncio.shield(self._asking)
+
+    async def _ask_version(self) -> str:
+        try:
             self._version = (await self._call("/info", None, ServiceInfo, _CONNECT_SECONDS)).version
-            self._version_expires = time.monotonic() + _VERSION_SECONDS
+        finally:
+            self._asking = None
+        self._version_expires = time.monotonic() + _VERSION_SECONDS
         return self._version
 
     async def aclose(self) -> None:
@@ -72,6 +87,7 @@ class _Remote:
     async def _call(self, path: str, content: bytes | None, shape: type[T], seconds: float | None) -> T:
         """Every call can be repeated, so a replica that dies costs no request its answer."""
         for url in self._attempts():
+            started = time.monotonic()
             try:
                 reply = await self._client.request(
                     "GET" if content is None else "POST",
@@ -81,6 +97,10 @@ class _Remote:
                     timeout=httpx.Timeout(seconds, connect=_CONNECT_SECONDS),
                 )
                 return cast(T, _adapter(cast(Any, shape)).validate_python(reply.raise_for_status().json()))
+            except asyncio.CancelledError:
+                if time.monotonic() - started > _CONNECT_SECONDS:
+                    self._failed_at[url] = time.monotonic()
+                raise
             except (httpx.HTTPError, ValueError) as error:
                 self._failed_at[url] = time.monotonic()
                 refused = isinstance(error, httpx.HTTPStatusError)
@@ -100,6 +120,7 @@ class _Remote:
 class RemoteDetector(_Remote):
     _name = "detector"
     _unavailable = DetectorUnavailableError
+    _version_outlives_it = False
 
     async def detect(
         self, texts: Sequence[str], language: Language | None = None, policy: Policy = DEFAULT_POLICY
@@ -124,6 +145,7 @@ class RemoteDetector(_Remote):
 class RemoteGenerator(_Remote):
     _name = "generator"
     _unavailable = GeneratorUnavailableError
+    _version_outlives_it = True
 
     async def generate(self, request: GenerateRequest) -> list[Generation]:
         # The rewriter holds the deadline.

@@ -13,6 +13,7 @@ from shared.metrics import CACHE_LOOKUPS
 from shared.service import VERSION
 
 Result = TypeVar("Result", Detection, Rewrite)
+Compute = Callable[[Sequence[str]], Awaitable[list[Result]]]
 
 _SEAL_BYTES = 8
 
@@ -23,7 +24,7 @@ async def cached(
     detector_version: str,
     context: object,
     texts: Sequence[str],
-    compute: Callable[[Sequence[str]], Awaitable[list[Result]]],
+    compute: Compute[Result],
 ) -> list[Result]:
     """`context` is all else, besides the text, that a result depends on."""
     prefix = to_json([shape.__name__, VERSION, detector_version, context])

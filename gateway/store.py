@@ -21,7 +21,7 @@ _MEMORY_BYTES = 16 * 1024 * 1024
 _ENTRY_OVERHEAD_BYTES = 400
 _COUNTS = 100_000
 _COUNT_SECONDS = 120
-_REDIS_SECONDS = 0.15
+_REDIS_SECONDS = 0.12
 _REDIS_REST_SECONDS = 1
 
 
@@ -62,9 +62,11 @@ def _size(value: bytes) -> int:
 class RedisStore:
     def __init__(self, url: str, ttl: int) -> None:
         try:
-            self._redis = Redis.from_pool(BlockingConnectionPool.from_url(url))
-        except ValueError:
+            pool = BlockingConnectionPool.from_url(url)
+            pool.make_connection()  # It connects to nothing, but checks the options.
+        except (ValueError, TypeError):
             raise SetupError("AEGIS_REDIS_URL is not a URL such as redis://:PASSWORD@HOST:6379.") from None
+        self._redis = Redis.from_pool(pool)
         self._ttl = ttl
         self._own = MemoryStore(ttl)
         self._rests_until = 0.0

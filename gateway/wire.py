@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from shared.detection import Detection
 from shared.replies import Failure
@@ -11,6 +11,7 @@ from shared.taxonomy import Language
 MAX_TEXT_CHARACTERS = 50_000
 MAX_BATCH_TEXTS = 256
 MAX_BODY_BYTES = 4 * 1024 * 1024
+_MAX_FIELDS = 64
 
 Strategy = Literal["reflect", "guided", "unguided", "edit", "cascade"]
 Status = Literal["clean", "rewritten", "redacted", "withheld"]
@@ -22,12 +23,21 @@ Fault = Literal[
 ]  # fmt: skip
 
 
+def few_fields(value: object) -> object:
+    """Each of a million unknown fields would get an error of its own."""
+    if isinstance(value, dict) and len(value) > _MAX_FIELDS:
+        raise ValueError(f"over {_MAX_FIELDS} fields")
+    return value
+
+
 class DetectOptions(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     language: str | None = Field(None, max_length=35, description="Only a hint, such as `ko` or `zh-TW`.")
     policy: str | None = Field(None, max_length=64, description="A policy that is open to your key.")
     offsets: Literal["codepoints", "utf16"] = Field("codepoints", description="`utf16` suits JavaScript and Java.")
+
+    _few_fields = model_validator(mode="before")(few_fields)
 
     @property
     def hint(self) -> Language | None:

@@ -21,6 +21,8 @@ class GeneratorService:
             # The gateway holds the deadline, and cancels when it passes.
             timeout=httpx.Timeout(None, connect=2),
             limits=httpx.Limits(max_connections=256),
+            # Comments are not to pass through whatever proxy the environment names.
+            trust_env=False,
         )
         self._models: dict[Language, ChatModel] = {}
         for language in LANGUAGES:

@@ -17,7 +17,8 @@ def _comma_separated(value: str | list[str]) -> list[str]:
     return keys
 
 
-_HTTP = r"https?://(?:[^/\s,@]+@)?(?:[\w.\-]+|\[[0-9a-fA-F:]+\])(?::\d{1,5})?(?:/[^\s,]*)?"
+_PORT = r"(?:[1-5]?\d{1,4}|6[0-4]\d{3}|65[0-4]\d\d|655[0-2]\d|6553[0-5])"
+_HTTP = rf"https?://(?:[^/\s,@]+@)?(?:[\w.\-]+|\[[0-9a-fA-F:]+\])(?::{_PORT})?(?:/[^\s,]*)?"
 _SERVICES = rf"^{_HTTP}(?:, *{_HTTP})*$"
 _CHAT_API = rf"^{_HTTP}/v1/?$"
 # What an HTTP header can carry.

@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import cache
 
 from detector_service.data.example import Example, MarkedSpan
-from detector_service.lexicon import lexicon
-from detector_service.text.vocabulary import word_pattern
+from detector_service.lexicon import Entry, lexicon
+from detector_service.text.vocabulary import PHRASE_GAP, word_pattern
 from shared.edits import merge_ranges
 from shared.taxonomy import CATEGORIES, Language, intensity_of
 
@@ -20,8 +20,12 @@ def _pattern(language: Language) -> re.Pattern[str]:
     return word_pattern(lexicon(language))
 
 
+def _entry(word: str, language: Language) -> Entry:
+    return lexicon(language).get(word) or lexicon(language)[PHRASE_GAP.sub(" ", word)]
+
+
 def listed_spans(text: str, language: Language) -> tuple[MarkedSpan, ...]:
-    found = ((match, lexicon(language)[match[0].lower()].category) for match in _pattern(language).finditer(text))
+    found = ((match, _entry(match[0].lower(), language).category) for match in _pattern(language).finditer(text))
     return tuple(MarkedSpan(*match.span(), intensity_of(category), category) for match, category in found)
 
 

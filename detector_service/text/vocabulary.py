@@ -9,6 +9,8 @@ from detector_service.text.characters import fold
 from shared.taxonomy import LANGUAGES
 
 HALF_WORD = 3
+PHRASE_GAP = re.compile(r"[\s\-_]{1,3}")
+_SPACED_LETTER = "[a-zα-ωа-я]"
 
 
 class Vocabulary:
@@ -37,6 +39,7 @@ def listed_vocabulary() -> Vocabulary:
 
 def word_pattern(words: Iterable[str]) -> re.Pattern[str]:
     """Whole English words. A Korean word may take particles but has to start here: `질병신고` holds no insult."""
-    choices = "|".join(map(re.escape, sorted(filter(None, words), key=len, reverse=True))) or "(?!)"
-    start, end = r"(?:(?<![a-z])|(?![a-z]))(?:(?<![가-힣])|(?![가-힣]))", r"(?:(?<![a-z])|(?![a-z]))"
-    return re.compile(f"{start}(?:{choices}){end}", re.IGNORECASE | re.ASCII)
+    longest_first = sorted(filter(None, words), key=len, reverse=True)
+    choices = "|".join(re.escape(word).replace(r"\ ", PHRASE_GAP.pattern) for word in longest_first) or "(?!)"
+    edge = rf"(?:(?<!{_SPACED_LETTER})|(?!{_SPACED_LETTER}))(?:(?<!\d)|(?!\d))"
+    return re.compile(f"{edge}(?:(?<![가-힣])|(?![가-힣]))(?:{choices}){edge}", re.IGNORECASE | re.ASCII)

@@ -8,7 +8,7 @@ from gateway.offsets import in_utf16
 from gateway.perspective.wire import AnalyzeCommentRequest, AttributeParameters, PerspectiveError
 from shared.detection import Span
 from shared.inner import Rating
-from shared.taxonomy import LANGUAGES, Category
+from shared.taxonomy import Category
 
 CATEGORY_ATTRIBUTES: dict[str, Category] = {
     "IDENTITY_ATTACK": "identity_attack",
@@ -31,9 +31,9 @@ async def analyse(request: AnalyzeCommentRequest, moderator: Moderator, caller: 
         raise PerspectiveError("COMMENT_EMPTY", "Comment must be non-empty.")
     wanted = _supported(request)
     rating = await moderator.rate(text, caller)
-    language = rating.detection.language
-    # The request's `languages` is not trusted: Coral Talk calls everything English.
-    if language not in LANGUAGES and wanted and not request.drop_unsupported_attributes:
+    language, judged = rating.detection.language, rating.detection.score is not None
+    # The request's `languages` is not read: Coral Talk calls everything English.
+    if not judged and wanted and not request.drop_unsupported_attributes:
         raise PerspectiveError(
             "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE",
             f"Attribute {next(iter(wanted))} does not support request languages: {language}",
@@ -42,7 +42,7 @@ async def analyse(request: AnalyzeCommentRequest, moderator: Moderator, caller: 
     spans, scores = in_utf16(rating.detection, text).spans, attribute_scores(rating)
     whole = 0, len(text.encode("utf-16-le", "surrogatepass")) // 2
     attributes = {}
-    for name, parameters in wanted.items() if language in LANGUAGES else ():
+    for name, parameters in wanted.items() if judged else ():
         marked = [(s.start, s.end, s.confidence * scores[name]) for s in filter(_bears_on(name), spans)]
         stretches = marked if request.span_annotations and marked else [(*whole, scores[name])]
         attributes[name] = _attribute(scores[name], stretches, parameters.score_threshold or 0)

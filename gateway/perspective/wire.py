@@ -1,10 +1,11 @@
 """The Perspective API's requests and errors."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
+from gateway.wire import few_fields
 from shared.errors import AegisError, InvalidRequestError, TextTooLongError, UnauthorisedError
 from shared.replies import JsonReply, error_headers
 
@@ -33,16 +34,9 @@ class SuggestCommentScoreRequest(_Message):
 
 
 class AnalyzeCommentRequest(SuggestCommentScoreRequest):
-    requested_attributes: dict[str, AttributeParameters | None] | None = None
-    languages: list[str] | None = None
+    requested_attributes: Annotated[dict[str, AttributeParameters | None] | None, BeforeValidator(few_fields)] = None
     span_annotations: bool | None = None
     drop_unsupported_attributes: bool | None = None
-
-    @field_validator("languages", mode="before")
-    @classmethod
-    def _listed(cls, value: object) -> object:
-        """Protobuf's JSON takes one value for a list of one."""
-        return [value] if isinstance(value, str) else value
 
 
 class PerspectiveError(InvalidRequestError):

@@ -117,10 +117,13 @@ class CommentRewriter:
 
     async def _ask_llm(self) -> None:
         wanted = [drafts for drafts in self._drafts if self._plan.strategy != "cascade" or not drafts.best]
-        if self._llm and self._plan.uses_llm and wanted and not self._out_of_time:
-            deadline = self._in_time_to_check(self._plan.llm_deadline)
-            reflection = Reflection(self._detector, self._llm, self._plan, deadline)
-            await map_concurrently(reflection.run, wanted, _PASSAGES_AT_ONCE)
+        if not (self._plan.uses_llm and wanted) or self._out_of_time:
+            return
+        if not self._llm:
+            wanted[0].degraded = True
+            return
+        reflection = Reflection(self._detector, self._llm, self._plan, self._in_time_to_check(self._plan.llm_deadline))
+        await map_concurrently(reflection.run, wanted, _PASSAGES_AT_ONCE)
 
     async def _checked(self, text: str) -> tuple[str, Detection]:
         """The whole text must pass as it will be published. What is found only now is masked."""

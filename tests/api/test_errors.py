@@ -14,6 +14,7 @@ JSON = {"Content-Type": "application/json"}
         ("/detect", {"text": "private" * 8000}, "text_too_long", "50,000"),
         ("/detect", {"text": "." * 1_000_000}, "text_too_long", "50,000"),
         ("/detoxify", {"text": "\ufdfa" * 50_000}, "text_too_long", "Normalised"),
+        ("/detect", dict.fromkeys(map(str, range(100_000))), "invalid_request", "fields"),
         ("/detect", ["private"], "invalid_request", "body"),
         ("/detect/batch", {"texts": ["private"] * 257}, "invalid_request", "256"),
         ("/detect/batch", {"texts": ["private", None]}, "invalid_request", "texts.1"),

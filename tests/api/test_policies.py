@@ -9,12 +9,15 @@ from tests.servers import Api, aegis_server
 POLICIES = f"""
 [policies.gaming]
 allow_categories = ["profanity"]
-block_words = ["Blorvik", "개똥망", "刷单"]
+block_words = ["Blorvik", "개똥망", "刷单", "free money", "zzz", "88"]
 other_languages = "allow"
 
 [policies.kennel]
-allow_words = ["bitch", "逼"]
+allow_words = ["bitch", "逼", "kill"]
 other_languages = "block"
+
+[policies.rowdy]
+allow_categories = ["insult", "profanity"]
 
 [policies.wary]
 block = 1.0
@@ -22,7 +25,7 @@ ko = {{ review = 0.0001 }}
 
 [[keys]]
 sha256 = "{digest_of("forum")}"
-policies = ["gaming", "kennel", "wary", "default"]
+policies = ["gaming", "kennel", "rowdy", "wary", "default"]
 """
 RUSSIAN = "Спасибо за помощь, теперь всё работает"
 
@@ -50,6 +53,13 @@ def api(split, tmp_path_factory):
         ("kennel", "Our B1TCH had six puppies today.", "allow"),
         ("kennel", "You are a stupid moron and a bitch.", "block"),
         ("kennel", "你就是个傻逼", "block"),
+        ("kennel", "I will kill you and your whole family.", "block"),
+        ("rowdy", "You are a fucking idiot.", "allow"),
+        ("rowdy", "Muslims are vermin and should be kicked out.", "block"),
+        ("gaming", "Get fr33  money here", "block"),
+        ("gaming", "Get FREE-money here", "block"),
+        ("gaming", "zzzz", "block"),
+        ("gaming", "zz top played there in 1988", "allow"),
         ("gaming", "The blorviking is a harmless bird.", "allow"),
         ("wary", "You are a fucking idiot.", "review"),
         ("wary", "오늘 날씨 좋네요", "review"),
