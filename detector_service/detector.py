@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from detector_service.model.heads import SentenceScores, log_softmax, sigmoid
-from detector_service.reader import Reader, Reading, Stream
+from detector_service.reader import Reader, Reading, ReadWindow, Stream
 from detector_service.spans import merged, window_spans
 from detector_service.text.boundaries import Boundaries
 from detector_service.text.language import other_language
@@ -67,10 +67,7 @@ class Detector:
         discount = _LENGTH_DISCOUNT * math.log(max(1, stream.window_count))
         for read in stream.windows:
             language = read.window.language
-            calibration = self._reader.config.calibration[language]
-            score = round(
-                float(sigmoid(calibration.slope * read.scores.toxic_log_odds + calibration.intercept - discount)), 4
-            )
+            score = round(float(sigmoid(self._log_odds(read, language) - discount)), 4)
             found.ranges.append(read.window.range)
             found.scores.append((score, read.scores))
             if score < policy.review_from(language):
@@ -84,6 +81,13 @@ class Detector:
             if stream.window_count == 1:
                 self._reader.remember(Reading(stream.text, [read]))
         return found
+
+    def _log_odds(self, read: ReadWindow, language: Language) -> float:
+        calibration = self._reader.config.calibration[language]
+        ngrams = calibration.ngram_slope and calibration.ngram_slope * self._reader.ngrams.toxic_log_odds(
+            read.window.text
+        )
+        return calibration.slope * read.scores.toxic_log_odds + ngrams + calibration.intercept
 
     def _verdict(self, found: _Findings, hint: Language | None, policy: Policy) -> Detection:
         toxic = bool(found.classes)

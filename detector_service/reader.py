@@ -8,6 +8,7 @@ from cachetools import TTLCache
 
 from detector_service.model.checkpoint import Checkpoint
 from detector_service.model.heads import Heads, SentenceScores
+from detector_service.model.ngrams import Ngrams
 from detector_service.model.runtime import Runtime, States
 from detector_service.text.windows import Window, Windower
 
@@ -39,6 +40,7 @@ class Reader:
         self.config = checkpoint.config
         self.version = checkpoint.version
         self.heads = Heads(checkpoint)
+        self.ngrams = Ngrams(checkpoint)
         self._windower = Windower(checkpoint.tokenizer, checkpoint.config.window_tokens)
         self._runtime = runtime
         self._recent: TTLCache[str, Reading] = TTLCache(_RECENT_READINGS, _RECENT_SECONDS)

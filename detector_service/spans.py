@@ -10,7 +10,8 @@ from detector_service.model.crf import B_HARD, B_SOFT, I_HARD, I_SOFT, OUTSIDE
 from detector_service.model.heads import Heads
 from detector_service.reader import ReadWindow
 from detector_service.text.boundaries import Boundaries
-from detector_service.text.windows import Unit
+from detector_service.text.vocabulary import listed_vocabulary
+from detector_service.text.windows import Unit, Window
 from shared.detection import Span
 from shared.sentences import sentences
 from shared.taxonomy import CATEGORIES, TargetName, intensity_of
@@ -27,8 +28,11 @@ def window_spans(
     emissions = heads.tags(read.states.last, units)
     harm = 1 - np.exp(emissions[:, OUTSIDE])
     confident = [run for run in tagged_runs(heads.crf.decode(emissions)) if harm[run].max() >= MIN_CONFIDENCE]
+    listed = _listed_words(read.window)
     for run in confident or [_best_guess(text, units, harm)]:
-        start, end = boundaries.snap(units[run][0].start, units[run][-1].end)
+        start, end = units[run][0].start, units[run][-1].end
+        touched = [(start, end), *(word for word in listed if word[0] < end and start < word[1])]
+        start, end = boundaries.snap(min(first for first, _ in touched), max(last for _, last in touched))
         category = CATEGORIES[heads.category(read.states.last, [unit.token for unit in units[run]])]
         votes = np.exp(emissions[run]).sum(axis=0)
         # Only a group makes an insult hard, whatever the rest of the comment says.
@@ -42,6 +46,14 @@ def window_spans(
             targets=[] if category == "profanity" else targets,
             confidence=round(float(harm[run].max()), 4),
         )
+
+
+def _listed_words(window: Window) -> list[tuple[int, int]]:
+    """No space marks where a Korean or Chinese word ends, and the tags can stop inside one."""
+    words = listed_vocabulary().unspaced_pattern.finditer(
+        window.source.text, window.offsets[0][0], window.offsets[-1][1]
+    )
+    return [window.source.original_range(*word.span()) for word in words]
 
 
 def tagged_runs(tags: Sequence[int]) -> list[slice]:

@@ -72,6 +72,12 @@ def agree_particle(word: str, after: str) -> str:
     return (after_vowel if takes_vowel_form else after_consonant) + after[particle.end() :]
 
 
+def splits_korean_word(text: str, place: int) -> bool:
+    """Other than before its particle."""
+    inside = place > 0 and "가" <= text[place - 1] <= "힣" and "가" <= text[place : place + 1] <= "힣"
+    return inside and not _STRANDED_PARTICLE.match(text, place)
+
+
 def _at_sentence_start(before: str) -> bool:
     return before.rstrip(' "“(*_')[-1:] in f"{_STOPS}\n"
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from detector_service.editor.mending import splice
+from detector_service.editor.mending import splice, splits_korean_word
 from detector_service.lexicon import lexicon
 from detector_service.model.heads import Heads
 from detector_service.reader import Reading, ReadWindow
@@ -27,6 +27,7 @@ _NAMES = [
 ]
 _REACH = 3
 _MIN_EDIT_CHANCE = 0.15
+_COST_OF_A_WORD = 0.5
 _EXTENTS = 3
 _PHRASES = 4
 _BEAM = 12
@@ -57,8 +58,8 @@ class Proposer:
             language: np.array([_may_propose(phrase, language) for phrase in phrases]) for language in LANGUAGES
         }
 
-    def rewrites(self, reading: Reading, spans: Sequence[Span], language: Language) -> dict[str, float]:
-        """Texts with every span edited, likeliest first, each with its log-probability."""
+    def proposals(self, reading: Reading, spans: Sequence[Span], language: Language) -> dict[str, Proposal]:
+        """By the text that each gives, with every span edited, likeliest first."""
         boundaries = Boundaries(reading.text)
         beam = [Proposal(0.0, ())]
         for span in spans:
@@ -78,9 +79,9 @@ class Proposer:
                     if option.edits[0].start >= reached
                 ]
             beam = sorted(grown, reverse=True)[:_BEAM]
-        texts: dict[str, float] = {}
+        texts: dict[str, Proposal] = {}
         for proposal in beam:
-            texts.setdefault(splice(reading.text, proposal.edits), proposal.log_probability)
+            texts.setdefault(splice(reading.text, proposal.edits), proposal)
         return texts
 
     def _words(self, read: ReadWindow, boundaries: Boundaries) -> list[_Word]:
@@ -123,7 +124,7 @@ def _extents(text: str, words: list[_Word], span: Span) -> Iterator[tuple[float,
         return
     first, last = inside[0], inside[-1]
 
-    def moves(outwards: Sequence[_Word], inwards: Sequence[_Word]) -> Iterator[tuple[int, float]]:
+    def moves(outwards: Sequence[_Word], inwards: Sequence[_Word], *, rightwards: bool) -> Iterator[tuple[int, float]]:
         """How many words an edge can move outwards, or inwards if negative, and the log-odds of that."""
         yield 0, 0.0
         for direction, path in ((1, outwards), (-1, inwards)):
@@ -132,14 +133,16 @@ def _extents(text: str, words: list[_Word], span: Span) -> Iterator[tuple[float,
                 chance = word.edit_chance if direction > 0 else 1 - word.edit_chance
                 if chance < _MIN_EDIT_CHANCE or (direction > 0 and not text[word.start].isalpha()):
                     break
-                score += math.log(chance / (1 - chance))
-                yield direction * step, score
+                score += math.log(chance / (1 - chance)) - _COST_OF_A_WORD * (direction > 0)
+                # Which edge of the word the edit would now end at.
+                if not splits_korean_word(text, word.end if (direction > 0) == rightwards else word.start):
+                    yield direction * step, score
 
     body = words[first : last + 1]
     found = [
         (left_score + right_score, words[first - left : last + right + 1])
         for (left, left_score), (right, right_score) in product(
-            moves(words[:first][::-1], body), moves(words[last + 1 :], body[::-1])
+            moves(words[:first][::-1], body, rightwards=False), moves(words[last + 1 :], body[::-1], rightwards=True)
         )
         if first - left <= last + right
     ]

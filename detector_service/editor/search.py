@@ -27,8 +27,8 @@ class Editor:
             return Suggestions(candidates=[], rewritable=0.0)
         scored: list[tuple[float, Critique]] = []
         best = -math.inf
-        proposed = self._proposer.rewrites(reading, passage.spans, passage.language)
-        for text, prior in [pair for pair in proposed.items() if pair[0] not in passage.rejected][:_MAX_SCORED]:
+        proposed = self._proposer.proposals(reading, passage.spans, passage.language)
+        for text, (prior, _) in [pair for pair in proposed.items() if pair[0] not in passage.rejected][:_MAX_SCORED]:
             # The critic's terms only lower a score, so no later proposal can be much better. But a second
             # request is the last before masking.
             if best >= prior - _GOOD_ENOUGH and not passage.rejected:

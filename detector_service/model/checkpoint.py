@@ -42,9 +42,10 @@ class EncoderShape(BaseModel):
 
 
 class Calibration(BaseModel):
-    """Turns the class head's log-odds of toxicity into a probability, for one language."""
+    """Joins the class head's and the n-gram model's log-odds of toxicity into a probability, for one language."""
 
     slope: float = 1.0
+    ngram_slope: float = 0.0
     intercept: float = 0.0
 
 

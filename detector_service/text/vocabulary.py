@@ -19,6 +19,8 @@ class Vocabulary:
         self.words = dict.fromkeys("".join(map(fold, word)) for word in words)
         latin = [word for word in self.words if word.isascii() and word.isalpha()]
         self.latin_pattern = re.compile("|".join(sorted(latin, key=len, reverse=True)))
+        unspaced = sorted((word for word in self.words if not word.isascii()), key=len, reverse=True)
+        self.unspaced_pattern = re.compile("|".join(map(re.escape, unspaced)))
         self.latin_by_initial: dict[str, list[str]] = {}
         for word in latin:
             self.latin_by_initial.setdefault(word[0], []).append(word)

@@ -43,8 +43,13 @@ class Window:
         return self.source.original_range(self.offsets[0][0], self.offsets[-1][1])
 
     @property
+    def text(self) -> str:
+        """Normalised."""
+        return self.source.text[self.offsets[0][0] : self.offsets[-1][1]]
+
+    @property
     def language(self) -> Language:
-        return script_language(self.source.text[self.offsets[0][0] : self.offsets[-1][1]])
+        return script_language(self.text)
 
     def units(self) -> list[Unit]:
         units = []

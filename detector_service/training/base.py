@@ -20,7 +20,7 @@ _ALWAYS_KEPT = regex.compile(r"[\p{Hangul}\p{Han}\p{Extended_Pictographic}]|^▁
 _ENGLISH_PIECE = regex.compile(r"▁?[a-z]+")
 _MIN_NEW_CHARACTER_COUNT = 3
 _NEW_PIECE_SCORE = -14.0
-_MAX_PHRASES = 4000
+_MAX_PHRASES = 3000
 _MIN_PHRASE_COUNT = 2
 _MAX_PHRASE_WORDS = 3
 

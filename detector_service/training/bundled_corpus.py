@@ -16,6 +16,7 @@ from detector_service.data.written import FILLINGS, written
 from detector_service.training import synthetic
 from detector_service.training.corpus import Source, without, wording
 from detector_service.training.flaws import Vandal
+from detector_service.training.judged_edits import judged_edit_rows
 from shared.errors import SetupError
 from shared.taxonomy import LANGUAGES
 
@@ -30,6 +31,8 @@ PASSES = {
 _OUR_TERMS = "Apache-2.0, model-labelled"
 # The share of our verdict in a row that we labelled too. GoEmotions has no verdicts of its own.
 _OUR_SHARE = {"goemotions": 1.0, "wikipedia_talk": 0.7, "beep": 0.25}
+# BEEP is the one Korean set of real comments that, as we do, calls sneering offensive.
+_DEV_WEIGHTS = {"beep": 6}
 _WRITTEN_PASSES = 1.6
 _SHORT_TEXT = 120
 # Longer spans there come from annotators who marked the whole sentence.
@@ -68,7 +71,9 @@ def bundled_sources(data: Path, labels: Path, passes: dict[str, float] = PASSES)
         return [prepared(name, example) for example in public[name][split]]
 
     sources = [
-        Source(name, PUBLIC_SETS[name].licence, rows(name, "train"), rows(name, "dev"), count)
+        Source(
+            name, PUBLIC_SETS[name].licence, rows(name, "train"), rows(name, "dev"), count, _DEV_WEIGHTS.get(name, 1)
+        )
         for name, count in passes.items()
     ]
     relabelled = [e for source in sources for e in source.train if _is_instructive(e, span_labels)]
@@ -84,7 +89,7 @@ def bundled_sources(data: Path, labels: Path, passes: dict[str, float] = PASSES)
         for name, splits in ours.items()
     ]
     sources = [replace(source, train=without(source.train, held_out)) for source in sources]
-    return sources + [replace(source, train=without(source.train, held_out)) for source in _synthetic(sources)]
+    return sources + [replace(source, train=without(source.train, held_out)) for source in _synthetic(sources, labels)]
 
 
 def _is_instructive(example: Example, span_labels: Container[str]) -> bool:
@@ -92,7 +97,7 @@ def _is_instructive(example: Example, span_labels: Container[str]) -> bool:
     return (bool(example.spans) or example.language == "en") and text_hash(example.text) in span_labels
 
 
-def _synthetic(sources: list[Source]) -> list[Source]:
+def _synthetic(sources: list[Source], labels: Path) -> list[Source]:
     chance = random.Random(0)
     rows = list({example.text: example for source in sources for example in source.train}.values())
     short = [example for example in rows if example.flaws == () and len(example.text) < _SHORT_TEXT]
@@ -102,9 +107,10 @@ def _synthetic(sources: list[Source]) -> list[Source]:
     edited = [example for example in rows if example.spans]
     vandal = Vandal(edited, chance)
     return [
-        Source("listed_words", _OUR_TERMS, listed, passes=0.3),
+        Source("listed_words", _OUR_TERMS, listed, passes=0.5),
         Source("rewrites", _OUR_TERMS, list(synthetic.rewrite_rows(edited)), passes=0.8),
         Source("masked", _OUR_TERMS, list(synthetic.masked_rows(edited)), passes=0.1),
         Source("broken_edits", _OUR_TERMS, list(vandal.broken_edit_rows(edited)), passes=0.35),
+        Source("judged_edits", _OUR_TERMS, list(judged_edit_rows(rows, labels)), passes=0.8),
         Source("mangled", _OUR_TERMS, list(vandal.mangled_rows(short)), passes=0.25),
     ]

@@ -21,6 +21,8 @@ class Source:
     dev: list[Example] = field(default_factory=list)
     passes: float = 1.0
     """How often each row is seen in an epoch, on average."""
+    dev_weight: float = 1.0
+    """Its say in the calibration."""
 
     def epoch(self, chance: random.Random) -> list[Example]:
         whole, part = divmod(self.passes, 1)

@@ -44,7 +44,7 @@ class Network(nn.Module):
     @classmethod
     def from_checkpoint(cls, checkpoint: Checkpoint) -> "Network":
         network = cls(checkpoint.config)
-        network.load_state_dict({name: torch.from_numpy(weight) for name, weight in checkpoint.weights().items()})
+        network.load_state_dict({name: torch.from_numpy(checkpoint.dequantised(name)) for name in network.state_dict()})
         return network
 
     def to_checkpoint(self, config: ModelConfig, tokenizer_json: str) -> Checkpoint:

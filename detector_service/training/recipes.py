@@ -16,6 +16,7 @@ from detector_service.training.bundled_corpus import PASSES, bundled_sources
 from detector_service.training.calibration import calibrated
 from detector_service.training.corpus import Source, without, wording
 from detector_service.training.features import Featuriser
+from detector_service.training.ngrams import with_ngrams
 from detector_service.training.trainer import Schedule, Trainer
 from detector_service.training.transitions import fit_transitions
 from detector_service.workers import usable_cpus
@@ -23,7 +24,7 @@ from shared.errors import SetupError
 
 BUNDLED_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 BUNDLED_PIECES = 50_000
-BUNDLED_SCHEDULE = Schedule(epochs=1, batch_size=48, learning_rate=1.2e-4, dropout=0.0)
+BUNDLED_SCHEDULE = Schedule(epochs=3, batch_size=320, learning_rate=2.2e-4, adversarial_step=0.08)
 FINE_TUNING_SCHEDULE = Schedule(epochs=3, batch_size=16, learning_rate=5e-5)
 
 _MIN_ROWS_FOR_DEV = 1000
@@ -65,7 +66,7 @@ def fine_tune(model: Path | None, sources: Sequence[Source], schedule: Schedule,
 
 def rebuild(data: Path, labels: Path, names: Sequence[str] | None, schedule: Schedule, output: Path) -> Checkpoint:
     sources = bundled_sources(data, labels, {name: PASSES.get(name, 1.0) for name in names} if names else PASSES)
-    return train(bundled_base(sources), sources, schedule, output)
+    return train(with_ngrams(bundled_base(sources), sources), sources, schedule, output)
 
 
 def trained(base: Checkpoint, sources: Sequence[Source], schedule: Schedule, progress_file: Path) -> Checkpoint:
@@ -76,7 +77,8 @@ def trained(base: Checkpoint, sources: Sequence[Source], schedule: Schedule, pro
     if len(tagged) >= _MIN_ROWS_FOR_TRANSITIONS:
         fit_transitions(network, Featuriser(base), tagged)
     trained_on = base.config.trained_on | {source.name: source.terms for source in sources}
-    return network.to_checkpoint(base.config.model_copy(update={"trained_on": trained_on}), base.tokenizer_json)
+    learned = network.to_checkpoint(base.config.model_copy(update={"trained_on": trained_on}), base.tokenizer_json)
+    return replace(learned, tensors={**base.tensors, **learned.tensors})  # The n-gram model stays as it was.
 
 
 def train(base: Checkpoint, sources: Sequence[Source], schedule: Schedule, output: Path) -> Checkpoint:
