@@ -31,6 +31,7 @@ _COST_OF_A_WORD = 0.5
 _EXTENTS = 3
 _PHRASES = 4
 _BEAM = 12
+_SURE_SPAN = 0.9
 _PHRASE_SHARPNESS = 0.5
 _LISTED_LOG_PRIOR = -2.0
 _DELETION_LOG_PRIOR = -4.0
@@ -59,9 +60,9 @@ class Proposer:
         }
 
     def proposals(self, reading: Reading, spans: Sequence[Span], language: Language) -> dict[str, Proposal]:
-        """By the text that each gives, with every span edited, likeliest first."""
+        """By the text that each gives, likeliest first."""
         boundaries = Boundaries(reading.text)
-        beam = [Proposal(0.0, ())]
+        beam, surest = [Proposal(0.0, ())], max(spans, key=lambda span: span.confidence)
         for span in spans:
             read = max(
                 reading.windows, key=lambda r: min(r.window.range[1], span.end) - max(r.window.range[0], span.start)
@@ -78,6 +79,9 @@ class Proposer:
                     for option in options
                     if option.edits[0].start >= reached
                 ]
+                # A doubtful span may be harmless, and the critic will notice if it is not.
+                if span is not surest and span.intensity == "soft" and span.confidence < _SURE_SPAN:
+                    grown.append(Proposal(earlier.log_probability + math.log1p(-span.confidence), earlier.edits))
             beam = sorted(grown, reverse=True)[:_BEAM]
         texts: dict[str, Proposal] = {}
         for proposal in beam:

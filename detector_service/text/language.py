@@ -11,6 +11,8 @@ from detector_service.lexicon import lexicon
 _OURS = {"en", "ko", "zh", "un", "xx"}
 _NOT_PROSE = regex.compile(r"https?://\S+|www\.\S+|[@#]\w+|`[^`]*`|[^\p{L}\p{M}' ]+")
 _INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")
+# Normalising sorts each run of marks, in quadratic time.
+_PILE_OF_MARKS = regex.compile(r"[\p{M}\uff9e\uff9f]{16,}")
 _REPEATS = regex.compile(r"(.)\1{2,}")
 _OUR_CJK = regex.compile(r"[\p{Han}\p{Hangul}]")
 # One kana alone may be an arm or a face in a kaomoji. Katakana alone spell names.
@@ -39,7 +41,7 @@ _FASTTEXT = LangDetector(LangDetectConfig(max_input_length=None, model="lite"))
 
 def other_language(text: str) -> str | None:
     """The code of the language that the text is in, if we are confident that it is none of ours."""
-    plain = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))
+    plain = _INVISIBLE.sub("", unicodedata.normalize("NFKC", _PILE_OF_MARKS.sub("", text)))
     prose = _REPEATS.sub(r"\1\1", _NOT_PROSE.sub(" ", plain)).lower()
     latin = len(_LATIN.findall(prose))
     if not prose.isascii():
