@@ -127,7 +127,7 @@ class ScriptedLlm:
 
             def do_POST(self):
                 body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-                if body["max_tokens"] == 1:  # The gateway asking whether we are back.
+                if body.get("max_tokens") == 1:  # The gateway asking whether we are back.
                     self.answer(*completion("Hi"))
                     return
                 llm.requests.append(body)
