@@ -30,6 +30,14 @@ x-gateway-settings: &gateway-settings
   AEGIS_SERVICE_KEY: ${AEGIS_SERVICE_KEY:?see deploy/env.example}
   AEGIS_DETECTOR_URL: http://detector:8001
   AEGIS_REDIS_URL: redis://:${REDIS_PASSWORD:?see deploy/env.example}@redis:6379
+  # These pass through from .env, if they are set there.
+  AEGIS_POLICIES:
+  AEGIS_RATE_LIMIT:
+  AEGIS_QUEUE_CHARACTERS:
+  AEGIS_CACHE_TTL:
+  AEGIS_LLM_CANDIDATES:
+  AEGIS_LLM_CONCURRENCY:
+  AEGIS_LLM_TIMEOUT:
 
 x-detector: &detector
   <<: *service
@@ -52,6 +60,7 @@ services:
     profiles: [cpu]
     environment:
       AEGIS_SERVICE_KEY: ${AEGIS_SERVICE_KEY}
+      AEGIS_MODEL:
 
   gateway:
     <<: *gateway
@@ -69,6 +78,7 @@ services:
     build: { context: ., dockerfile: deploy/Dockerfile, target: cuda-detector }
     environment:
       AEGIS_SERVICE_KEY: ${AEGIS_SERVICE_KEY}
+      AEGIS_MODEL:
       AEGIS_DEVICE: cuda
     deploy:
       resources:

@@ -59,9 +59,12 @@ class Detector:
         )
 
     def rate(self, texts: Sequence[str]) -> list[Rating]:
-        return [self._rating(self._findings(stream, DEFAULT_POLICY)) for stream in self._reader.stream(texts)]
+        return [
+            self._rating(self._findings(stream, DEFAULT_POLICY, remember=False))
+            for stream in self._reader.stream(texts)
+        ]
 
-    def _findings(self, stream: Stream, policy: Policy) -> _Findings:
+    def _findings(self, stream: Stream, policy: Policy, *, remember: bool = True) -> _Findings:
         found, boundaries = _Findings(stream.text), None
         # Each further window is another chance of a false alarm, so a longer text needs more evidence.
         discount = _LENGTH_DISCOUNT * math.log(max(1, stream.window_count))
@@ -78,7 +81,7 @@ class Detector:
             found.targets += targets
             boundaries = boundaries or Boundaries(stream.text)
             found.spans += window_spans(stream.text, boundaries, read, [t.name for t in targets], self._reader.heads)
-            if stream.window_count == 1:
+            if remember and stream.window_count == 1:
                 self._reader.remember(Reading(stream.text, [read]))
         return found
 

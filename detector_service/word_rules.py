@@ -55,7 +55,7 @@ class WordRules:
         allowed = [place for word, place in _found(self._known_pattern, plain) if word in self._allowed]
         rest = _blanked(text, allowed)
         detection = self._without_allowed_categories(rest, judge)
-        if allowed and not detection.toxic:
+        if allowed:
             # A threat or a claim about a group falls apart without one of its words.
             whole = self._without_allowed_categories(text, judge)
             if any(span.intensity == "hard" and _LETTER.search(rest, span.start, span.end) for span in whole.spans):

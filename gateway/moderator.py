@@ -45,7 +45,7 @@ class Moderator:
         self._backlog = Backlog(settings.queue_characters)
         self._flights: Flights[Rewrite] = Flights()
         # A batch's comments reach the detector one by one, where they would queue before single ones.
-        self._batch_turns = asyncio.Semaphore(2 * _COMMENTS_AT_ONCE)
+        self._batch_turns = {uses_llm: asyncio.Semaphore(2 * _COMMENTS_AT_ONCE) for uses_llm in (False, True)}
 
     async def detect(self, texts: Sequence[str], options: DetectOptions, caller: str = "") -> list[Detection]:
         policy = self.policies.chosen(options.policy, caller)
@@ -78,7 +78,7 @@ class Moderator:
             llm = self._llm if self._backlog.may_wait_for_llm else None
 
             async def rewrite(text: str) -> Rewrite:
-                async with self._batch_turns if len(missing) > 1 else nullcontext():
+                async with self._batch_turns[plan.uses_llm] if len(missing) > 1 else nullcontext():
                     key = caller, plan.choices, options.timeout_ms, text
                     return await self._flights.join(key, lambda: CommentRewriter(self._detector, llm, plan).run(text))
 

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import sys
 from contextlib import aclosing
 
 from aegis.commands.flags import settings_from
@@ -21,10 +22,11 @@ async def compare(options: argparse.Namespace) -> None:
             rows = list(read_rows(file, format_of(options.file.name), options.column, options.encoding))
     except OSError as error:
         raise SetupError(f"{options.file}: {error.strerror}.") from None
-    for row in rows:
-        if problem := row.problem or length_error(row.text):
-            raise SetupError(f"{options.file}, line {row.line}: {problem}")
-    texts, verdicts = [row.text for row in rows], []
+    texts, verdicts = [row.text for row in rows if not (row.problem or length_error(row.text))], []
+    if len(texts) < len(rows):
+        print(
+            f"Left out {len(rows) - len(texts):,} rows that cannot be judged. `aegis scan` says why.", file=sys.stderr
+        )
     for model in (settings_from(options).model, options.against):
         settings = settings_from(options, model=model, detector_url=None, cache_ttl=0)
         async with aclosing(build_moderator(settings)) as moderator:

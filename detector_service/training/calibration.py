@@ -7,7 +7,6 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from tqdm import tqdm
 
-from detector_service.data.listed_words import with_swearing_offensive
 from detector_service.model.checkpoint import Calibration, Checkpoint
 from detector_service.model.onnx_runtime import OnnxRuntime
 from detector_service.reader import Reader
@@ -23,7 +22,7 @@ def calibrated(checkpoint: Checkpoint, sources: Sequence[Source]) -> Checkpoint:
     reader = Reader(checkpoint, OnnxRuntime(checkpoint))
     # A set's size gives it no more say, so that the largest does not draw the line for all.
     rows = [
-        (with_swearing_offensive(example), source.dev_weight / len(sample))
+        (example, source.dev_weight / len(sample))
         for source in sources
         if (sample := source.dev[:: 1 + len(source.dev) // _ROWS_PER_SOURCE])
         for example in sample

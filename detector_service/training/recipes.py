@@ -53,7 +53,7 @@ def public_sources(data: Path, names: Sequence[str]) -> list[Source]:
             raise SetupError(f"{name} only evaluates: it has no training split.")
         held_out = {wording(example.text) for example in splits["dev"] + splits["test"]}
         rows = without(map(with_swearing_offensive, splits["train"]), held_out)
-        sources.append(Source(name, entry.licence, rows, splits["dev"]))
+        sources.append(Source(name, entry.licence, rows, list(map(with_swearing_offensive, splits["dev"]))))
     return sources
 
 

@@ -1,6 +1,7 @@
 """One comment's way from detection to a text that may be published, or to none."""
 
 import asyncio
+import logging
 import time
 
 from gateway.llm import Llm
@@ -17,6 +18,8 @@ from shared.inner import Passage, Suggestions
 from shared.metrics import timed_stage
 from shared.tasks import map_concurrently
 from shared.taxonomy import LANGUAGES
+
+logger = logging.getLogger(__name__)
 
 _CONTEXT_CHARACTERS = 160
 _PASSAGES_AT_ONCE = 8
@@ -121,6 +124,7 @@ class CommentRewriter:
             return
         if not self._llm:
             wanted[0].degraded = True
+            logger.warning("The queue is too full to wait for the LLM. The editor answers.")
             return
         reflection = Reflection(self._detector, self._llm, self._plan, self._in_time_to_check(self._plan.llm_deadline))
         await map_concurrently(reflection.run, wanted, _PASSAGES_AT_ONCE)

@@ -3,8 +3,9 @@
 import codecs
 import io
 import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from itertools import chain, islice
 from pathlib import PurePath
 from typing import BinaryIO, TextIO
 
@@ -45,6 +46,14 @@ def format_of(name: str) -> str:
 
 def read_rows(file: BinaryIO, kind: str, column: str | None = None, encoding: str | None = None) -> Iterator[Row]:
     """Reads from the file's start, and leaves it open."""
+    with closing(_rows(file, kind, column, encoding)) as rows:
+        opening = list(islice(rows, OPENING_ROWS))
+        if not column and opening and all(len(row.cells) > 1 and row.text.strip().isdigit() for row in opening):
+            raise UnreadableFileError("The likeliest column holds only numbers. Name the right one with --column.")
+        yield from chain(opening, rows)
+
+
+def _rows(file: BinaryIO, kind: str, column: str | None, encoding: str | None) -> Generator[Row, None, None]:
     file.seek(0)
     if kind == "xlsx":
         yield from sheet_rows(file, column)

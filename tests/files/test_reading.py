@@ -137,6 +137,7 @@ def test_the_comments_are_found_among_look_alikes(content, kind):
         (b"message,likes,comments\nhi,1,2\n", "csv"),
         (b"id,type,remark\n1,post,hi\n2,comment,yo\n", "csv"),
         (b"Comments\nid,remark\n1,hi\n", "csv"),
+        (b"id,caption,comments\n1,hi,2\n", "csv"),
         (b"id\tremark\n1\thi\n", "txt"),
     ],
 )

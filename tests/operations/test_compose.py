@@ -43,7 +43,9 @@ def test_each_profile_is_whole_and_closed(configure, profile, parts):
             assert re.search(r":v?\d+\.\d+\.\d+", service["image"])
             assert service["user"] not in ("root", "0")
         else:
-            given = {key.removeprefix("AEGIS_").lower(): value for key, value in service["environment"].items()}
+            given = {
+                key.removeprefix("AEGIS_").lower(): value for key, value in service["environment"].items() if value
+            }
             assert Settings.load(**given).service_key == "secret"
 
 

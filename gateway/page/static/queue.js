@@ -15,6 +15,7 @@ let listed = [];
 let current = null;
 let shown = PAGE;
 let judging = false;
+let begun = false;
 let lastFile = null;
 let undoable = [];
 const views = new WeakMap();
@@ -34,7 +35,10 @@ function rank(item) {
 function viewOf(item) {
   if (!views.has(item)) {
     const view = itemView(item, (...decision) => reporting(() => decide(item, ...decision))());
-    view.addEventListener("focusin", () => select(item));
+    view.addEventListener("focusin", () => {
+      begun = true;
+      select(item);
+    });
     views.set(item, view);
   }
   return views.get(item);
@@ -58,7 +62,7 @@ function render({ moved = false } = {}) {
   listed = items.filter(matches).sort((one, other) => rank(other) - rank(one));
   // Results that arrive later must not change which comment the next key decides.
   const working = byId("items").contains(document.activeElement) ? document.activeElement : null;
-  select(listed.includes(current) && (working || !judging) ? current : listed[0]);
+  select(listed.includes(current) && (begun || !judging) ? current : listed[0]);
   shown = Math.max(shown, listed.indexOf(current) + 2);
   // Moving a field would break off a Korean or Chinese word that is being composed in it.
   if (judging && working?.closest("form") && !moved) return;
@@ -132,7 +136,7 @@ async function open(file) {
 
 async function close() {
   if (items.some((item) => item.decision) && !confirm("Closing the file drops its decisions. Have you downloaded them?")) return;
-  [items, shown, undoable] = [[], PAGE, []];
+  [items, shown, undoable, begun] = [[], PAGE, [], false];
   await clearItems();
   render();
 }
