@@ -7,10 +7,13 @@ from detector_service.editor.proposals import Proposer
 from detector_service.reader import Reader
 from shared.inner import Critique, Passage, Suggestions
 from shared.policy import Policy
+from shared.taxonomy import Language
 
 _MAX_SCORED = 8
-_FLUENCY_WEIGHT = 3.0
-_TOXICITY_WEIGHT = 2.0
+_FLUENCY_WEIGHT = 2.0
+_TOXICITY_WEIGHT = 1.0
+# With one span. Most rewrites that score less are broken, and a mask is better than those.
+_MIN_SCORE: dict[Language, float] = {"en": -2.7, "ko": -2.4, "zh": -2.4}
 _GOOD_ENOUGH = 1.0
 _FLOOR = 1e-3
 
@@ -26,17 +29,17 @@ class Editor:
         if not reading.windows:
             return Suggestions(candidates=[], rewritable=0.0)
         scored: list[tuple[float, Critique]] = []
-        best = -math.inf
+        best, least = -math.inf, _MIN_SCORE[passage.language] * math.sqrt(len(passage.spans))
         proposed = self._proposer.proposals(reading, passage.spans, passage.language)
         for text, (prior, _) in [pair for pair in proposed.items() if pair[0] not in passage.rejected][:_MAX_SCORED]:
             # The critic's terms only lower a score, so no later proposal can be much better. But a second
             # request is the last before masking.
-            if best >= prior - _GOOD_ENOUGH and not passage.rejected:
+            if prior < least or (best >= prior - _GOOD_ENOUGH and not passage.rejected):
                 break
             [critique] = self._critic.critique(reading, [text], passage.language, policy)
-            scored.append((prior + _merit(critique), critique))
-            if critique.detection.toxic is False:
-                best = max(best, scored[-1][0])
+            if (score := prior + _merit(critique)) >= least:
+                scored.append((score, critique))
+                best = best if critique.detection.toxic else max(best, score)
         return Suggestions(
             candidates=[critique for _, critique in sorted(scored, key=lambda pair: -pair[0])],
             rewritable=round(min(read.scores.rewritable for read in reading.windows), 4),

@@ -32,7 +32,8 @@ _OUR_TERMS = "Apache-2.0, model-labelled"
 # The share of our verdict in a row that we labelled too. GoEmotions has no verdicts of its own.
 _OUR_SHARE = {"goemotions": 1.0, "wikipedia_talk": 0.7, "beep": 0.25}
 # BEEP is the one Korean set of real comments that, as we do, calls sneering offensive.
-_DEV_WEIGHTS = {"beep": 6}
+# Most English sets are mostly toxic, and real traffic is like the other two.
+_DEV_WEIGHTS = {"beep": 6, "goemotions": 6, "wikipedia_talk": 3}
 _WRITTEN_PASSES = 1.6
 _SHORT_TEXT = 120
 # Longer spans there come from annotators who marked the whole sentence.

@@ -14,7 +14,8 @@ from detector_service.training.features import Featuriser, unit_tags
 from detector_service.training.network import Network
 
 _MAX_ROWS = 1024
-_STEPS = 40
+# Fitted to the end, the transitions stretch spans, which costs character F1.
+_STEPS = 8
 
 
 def fit_transitions(network: Network, featuriser: Featuriser, examples: Sequence[Example]) -> None:

@@ -13,7 +13,7 @@ from shared.scripts import script_language
 from shared.taxonomy import Language
 
 MIN_FIDELITY: dict[Language, float] = {"en": 0.2, "ko": 0.2, "zh": 0.25}
-MIN_FLUENCY: dict[Language, float] = {"en": 0.6, "ko": 0.5, "zh": 0.55}
+MIN_FLUENCY: dict[Language, float] = {"en": 0.4, "ko": 0.4, "zh": 0.35}
 
 _MAX_GROWTH = 1.3
 _ROOM_PER_SPAN: dict[Language, int] = {"en": 20, "ko": 10, "zh": 6}
