@@ -78,7 +78,7 @@ def test_a_few_characters_are_read_right_or_refused(text, encoding):
 )
 def test_cells_come_back_as_typed(rows, separator):
     content = delimited([["note", "text"], *rows], separator)
-    assert [tuple(row.cells.values()) for row in read(content, encoding="utf-8")] == rows
+    assert [tuple(row.cells.values()) for row in read(content, column="text", encoding="utf-8")] == rows
 
 
 def test_a_bad_row_spoils_only_itself():
