@@ -87,10 +87,8 @@ class Detector:
 
     def _log_odds(self, read: ReadWindow, language: Language) -> float:
         calibration = self._reader.config.calibration[language]
-        ngrams = calibration.ngram_slope and calibration.ngram_slope * self._reader.ngrams.toxic_log_odds(
-            read.window.text
-        )
-        return calibration.slope * read.scores.toxic_log_odds + ngrams + calibration.intercept
+        ngrams = self._reader.ngrams.toxic_log_odds(read.window.text) if calibration.ngram_slope else 0.0
+        return calibration.slope * read.scores.toxic_log_odds + calibration.ngram_slope * ngrams + calibration.intercept
 
     def _verdict(self, found: _Findings, hint: Language | None, policy: Policy) -> Detection:
         toxic = bool(found.classes)

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from shared.errors import SetupError, UnknownPolicyError
 from shared.keys import digest_of
-from shared.policy import DEFAULT_POLICY, Policy
+from shared.policy import Policy
 from shared.settings import Settings
 
 
@@ -38,7 +38,7 @@ class _File(BaseModel):
 
 class Policies:
     def __init__(self, policies: dict[str, NamedPolicy], bindings: dict[str, list[str]]) -> None:
-        self._policies = {"default": NamedPolicy(**dict(DEFAULT_POLICY))} | policies
+        self._policies = {"default": NamedPolicy()} | policies
         self._bindings = bindings
 
     @classmethod

@@ -67,6 +67,12 @@ def split(detector_server):
     return {"detector_url": detector_server.url, "service_key": "inner"}
 
 
+@pytest.fixture(scope="session")
+def keyed_gateway(split):
+    with aegis_server("gateway", api_keys="secret", **split) as server:
+        yield server
+
+
 @pytest.fixture(scope="session", params=["embedded", "split"])
 def api(request):
     """The default service, which has no LLM."""

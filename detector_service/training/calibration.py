@@ -11,6 +11,7 @@ from detector_service.model.checkpoint import Calibration, Checkpoint
 from detector_service.model.onnx_runtime import OnnxRuntime
 from detector_service.reader import Reader
 from detector_service.training.corpus import Source
+from detector_service.training.shares import fit_to_shares
 from shared.taxonomy import LANGUAGES
 
 _ROWS_PER_SOURCE = 1500
@@ -43,8 +44,7 @@ def calibrated(checkpoint: Checkpoint, sources: Sequence[Source]) -> Checkpoint:
 
 
 def _fitted(log_odds: list[list[float]], shares: list[float], weights: list[float]) -> Calibration:
-    """A row counts as toxic and as harmless, each by its share of the votes."""
-    split_weights = np.tile(weights, 2) * np.concatenate([shares, 1 - np.array(shares)])
-    fit = LogisticRegression(C=1e4).fit(log_odds * 2, np.repeat([1, 0], len(shares)), sample_weight=split_weights)
+    fit = LogisticRegression(C=1e4)
+    fit_to_shares(fit, np.array(log_odds), shares, weights)
     slope, ngram_slope = fit.coef_[0].round(4)
     return Calibration(slope=slope, ngram_slope=ngram_slope, intercept=round(fit.intercept_[0], 4))

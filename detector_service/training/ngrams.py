@@ -12,6 +12,7 @@ from detector_service.model.checkpoint import Checkpoint
 from detector_service.model.ngrams import BIAS, BITS, RARITIES, WEIGHTS, buckets
 from detector_service.text.normalise import normalise
 from detector_service.training.corpus import Source
+from detector_service.training.shares import fit_to_shares
 
 _INVERSE_PENALTY = 6
 
@@ -31,10 +32,7 @@ def with_ngrams(checkpoint: Checkpoint, sources: Sequence[Source]) -> Checkpoint
     present = csr_matrix((np.ones(len(columns)), columns, np.cumsum([0, *map(len, found)])), (len(rows), 1 << BITS))
     toxic, weight = np.array(list(rows.values())).T
     scaling = TfidfTransformer().fit(present)
-    features, twice = scaling.transform(present), np.tile(np.arange(len(rows)), 2)
-    # A row counts as toxic and as harmless, each by its share.
-    fit = LogisticRegression(C=_INVERSE_PENALTY, solver="liblinear", dual=True, random_state=0).fit(
-        features[twice], np.repeat([1, 0], len(rows)), np.concatenate([weight * toxic, weight * (1 - toxic)])
-    )
+    fit = LogisticRegression(C=_INVERSE_PENALTY, solver="liblinear", dual=True, random_state=0)
+    fit_to_shares(fit, scaling.transform(present), toxic, weight)
     tensors = {WEIGHTS: fit.coef_[0], RARITIES: scaling.idf_, BIAS: fit.intercept_}
     return replace(checkpoint, tensors={**checkpoint.tensors, **{n: t.astype(np.float16) for n, t in tensors.items()}})

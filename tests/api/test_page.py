@@ -8,16 +8,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from detector_service.data.platform import read_platform_file
 from tests.files.test_reading import delimited
-from tests.servers import aegis_server
 
 TOXIC = "The fucking printer jammed again."
 ROWS = [["id", "remark"], ["007", "=Thanks, that fixed it!"], ["8", TOXIC], ["9", "배송이 빠르네요"]]
-
-
-@pytest.fixture(scope="module")
-def server(split):
-    with aegis_server("gateway", api_keys="secret", **split) as server:
-        yield server
 
 
 @pytest.fixture(scope="module")
@@ -28,12 +21,12 @@ def browser(program):
 
 
 @pytest.fixture
-def page(browser, server):
+def page(browser, keyed_gateway):
     with browser.new_context(viewport={"width": 375, "height": 700}) as context:
         page, faults = context.new_page(), []
         page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda request: server.url in request.url or faults.append(request.url))
-        page.goto(server.url)
+        page.on("request", lambda request: keyed_gateway.url in request.url or faults.append(request.url))
+        page.goto(keyed_gateway.url)
         expect(page.get_by_label("API key")).to_be_focused()
         page.keyboard.type("secret\n")
         expect(page.get_by_label("API key")).to_be_hidden()

@@ -5,29 +5,23 @@ from googleapiclient import discovery
 from googleapiclient.errors import HttpError
 
 from gateway.perspective.analysis import ATTRIBUTES
-from tests.servers import Api, aegis_server
+from tests.servers import Api
 
 ANALYZE = "/v1alpha1/comments:analyze?key=secret&alt=json"
 
 
 @pytest.fixture(scope="module")
-def server(split):
-    with aegis_server("gateway", api_keys="secret", **split) as server:
-        yield server
-
-
-@pytest.fixture(scope="module")
-def analyze(server):
+def analyze(keyed_gateway):
     def send(text, *attributes, **fields):
         body = {"comment": {"text": text}, "requestedAttributes": {name: {} for name in attributes}} | fields
         return api.send_json(ANALYZE, body).json()
 
-    with Api(server.url) as api:
+    with Api(keyed_gateway.url) as api:
         yield send
 
 
-def google_client(server, key):
-    address = f"{server.url}/$discovery/rest?version=v1alpha1"
+def google_client(keyed_gateway, key):
+    address = f"{keyed_gateway.url}/$discovery/rest?version=v1alpha1"
     return discovery.build(
         "commentanalyzer", "v1alpha1", developerKey=key, discoveryServiceUrl=address, static_discovery=False
     )
@@ -37,15 +31,15 @@ def summaries(reply):
     return {name: scores["summaryScore"]["value"] for name, scores in reply["attributeScores"].items()}
 
 
-def test_googles_own_client_works(server):
+def test_googles_own_client_works(keyed_gateway):
     body = {"comment": {"text": "You are a stupid idiot."}, "requestedAttributes": {"TOXICITY": {}}, "clientToken": "t"}
-    comments = google_client(server, "secret").comments()
+    comments = google_client(keyed_gateway, "secret").comments()
     reply = comments.analyze(body=body).execute()
     assert summaries(reply)["TOXICITY"] > 0.9
     assert (reply["languages"], reply["clientToken"]) == (["en"], "t")
     assert comments.suggestscore(body=body).execute() == {"clientToken": "t"}
     with pytest.raises(HttpError, match="API key not valid") as refusal:
-        google_client(server, "wrong").comments().analyze(body=body).execute()
+        google_client(keyed_gateway, "wrong").comments().analyze(body=body).execute()
     assert json.loads(refusal.value.content)["error"]["status"] == "INVALID_ARGUMENT"
 
 
@@ -55,7 +49,7 @@ def test_coral_talk_calls_korean_english(analyze):
     assert reply["detectedLanguages"] == ["ko"]
 
 
-def test_discourse_sends_snake_case_and_strings_for_flags(server):
+def test_discourse_sends_snake_case_and_strings_for_flags(keyed_gateway):
     body = {
         "comment": {"text": "Thanks, that fixed it!", "type": "PLAIN_TEXT"},
         "requested_attributes": {"SEVERE_TOXICITY": {"score_type": "PROBABILITY"}},
@@ -64,7 +58,7 @@ def test_discourse_sends_snake_case_and_strings_for_flags(server):
         "languages": [],
         "session_id": "forum_7",
     }
-    assert summaries(Api(server.url).send_json(ANALYZE, body).json())["SEVERE_TOXICITY"] < 0.1
+    assert summaries(Api(keyed_gateway.url).send_json(ANALYZE, body).json())["SEVERE_TOXICITY"] < 0.1
 
 
 @pytest.mark.parametrize(
