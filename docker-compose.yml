@@ -31,6 +31,7 @@ x-gateway-settings: &gateway-settings
   AEGIS_DETECTOR_URL: http://detector:8001
   AEGIS_REDIS_URL: redis://:${REDIS_PASSWORD:?see deploy/env.example}@redis:6379
   # These pass through from .env, if they are set there.
+  AEGIS_PROFILE:
   AEGIS_POLICIES:
   AEGIS_RATE_LIMIT:
   AEGIS_QUEUE_CHARACTERS:
@@ -61,6 +62,7 @@ services:
     environment:
       AEGIS_SERVICE_KEY: ${AEGIS_SERVICE_KEY}
       AEGIS_MODEL:
+      AEGIS_PROFILE:
 
   gateway:
     <<: *gateway
@@ -79,6 +81,7 @@ services:
     environment:
       AEGIS_SERVICE_KEY: ${AEGIS_SERVICE_KEY}
       AEGIS_MODEL:
+      AEGIS_PROFILE:
       AEGIS_DEVICE: cuda
     deploy:
       resources:

@@ -6,15 +6,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from detector_service.model.checkpoint import Floats
 from detector_service.model.heads import SentenceScores, log_softmax, sigmoid
 from detector_service.reader import Reader, Reading, ReadWindow, Stream
-from detector_service.spans import merged, window_spans
+from detector_service.spans import SpanFinder, merged
 from detector_service.text.boundaries import Boundaries
 from detector_service.text.language import other_language
 from detector_service.word_rules import word_rules
 from shared.detection import Detection, Span, Target
 from shared.inner import Rating
 from shared.policy import DEFAULT_POLICY, Policy
+from shared.profiles import DEFAULT_PROFILE, Profile
 from shared.scripts import script_language
 from shared.taxonomy import CATEGORIES, LABELS, TARGETS, Language
 
@@ -36,8 +38,9 @@ class _Findings:
 
 
 class Detector:
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: Reader, profile: Profile = DEFAULT_PROFILE, categoriser: Reader | None = None) -> None:
         self._reader = reader
+        self._finder = SpanFinder(reader.heads, profile.min_span_units, categoriser if reader.config.language else None)
         self._classes = list(reader.config.classes.items())
 
     def detect(
@@ -77,10 +80,11 @@ class Detector:
                 continue
             found.blocks |= score >= policy.block_from(language)
             found.classes.append(1 + int(read.scores.classes[1:].argmax()))
-            targets = _targets(read.scores, hateful=self._classes[found.classes[-1]][1] == "hate")
+            hateful = self._classes[found.classes[-1]][1] == "hate"
+            targets = _targets(self._reader.heads.targets(read.scores), hateful=hateful)
             found.targets += targets
             boundaries = boundaries or Boundaries(stream.text)
-            found.spans += window_spans(stream.text, boundaries, read, [t.name for t in targets], self._reader.heads)
+            found.spans += self._finder.spans(stream.text, boundaries, read, [target.name for target in targets])
             if remember and stream.window_count == 1:
                 self._reader.remember(Reading(stream.text, [read]))
         return found
@@ -120,15 +124,15 @@ class Detector:
         chances = np.zeros(len(CATEGORIES) + 1)
         for score, scores in found.scores:
             hate = np.exp(log_softmax(scores.classes[1:]))[hateful].sum()
-            severe = max(hate, scores.categories[CATEGORIES.index("threat")])
-            chances = np.maximum(chances, score * np.append(scores.categories, severe))
+            kinds = self._reader.heads.kinds(scores)
+            chances = np.maximum(chances, score * np.append(kinds, max(hate, kinds[CATEGORIES.index("threat")])))
         *categories, severe = chances.round(4).tolist()
         detection = self._verdict(found, None, DEFAULT_POLICY)
         return Rating(detection=detection, categories=dict(zip(CATEGORIES, categories, strict=True)), severe=severe)
 
 
-def _targets(scores: SentenceScores, *, hateful: bool) -> list[Target]:
+def _targets(chances: Floats, *, hateful: bool) -> list[Target]:
     """Hate always has a target, so there the likeliest one counts."""
-    threshold = min(_TARGET_THRESHOLD, scores.targets.max()) if hateful else _TARGET_THRESHOLD
-    chosen = np.flatnonzero(scores.targets >= threshold)
-    return [Target(name=TARGETS[index], score=round(float(scores.targets[index]), 4)) for index in chosen]
+    threshold = min(_TARGET_THRESHOLD, chances.max()) if hateful else _TARGET_THRESHOLD
+    chosen = np.flatnonzero(chances >= threshold)
+    return [Target(name=TARGETS[index], score=round(float(chances[index]), 4)) for index in chosen]

@@ -1,4 +1,4 @@
-"""The detector, the critic and the editor on one loaded model."""
+"""The detector, the critic and the editor on the loaded models."""
 
 import hashlib
 import shutil
@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 
 from detector_service.critic.scoring import Critic
-from detector_service.detector import Detector
 from detector_service.editor.search import Editor
-from detector_service.model.checkpoint import BUNDLED, Checkpoint
+from detector_service.model.checkpoint import Checkpoint
+from detector_service.model.lineup import Lineup
 from detector_service.model.onnx_runtime import OnnxRuntime
 from detector_service.model.runtime import Runtime
+from detector_service.panel import Panel
 from detector_service.reader import Reader
 from detector_service.workers import Workers, usable_cpus
 from shared.detection import Detection
@@ -18,6 +19,7 @@ from shared.errors import SetupError
 from shared.inner import Candidates, Critique, Passage, Rating, Suggestions
 from shared.metrics import MODEL
 from shared.policy import DEFAULT_POLICY, Policy
+from shared.profiles import PROFILES
 from shared.settings import Settings
 from shared.taxonomy import Language
 
@@ -30,16 +32,22 @@ _NEEDS_TORCH = "needs torch and transformers: install the package with its `torc
 
 class DetectorService:
     def __init__(self, settings: Settings) -> None:
-        checkpoint, device = Checkpoint.load(settings.model or BUNDLED), _device(settings)
-        self._reader = Reader(checkpoint, _runtime(checkpoint, device))
-        self._detector = Detector(self._reader)
-        self._critic = _critic(self._reader, settings, device)
+        lineup, device = Lineup.load(settings.model), _device(settings)
+
+        def reader(checkpoint: Checkpoint) -> Reader:
+            MODEL.labels(checkpoint.version, device).set(1)
+            return Reader(checkpoint, _runtime(checkpoint, settings, device))
+
+        self._reader = reader(lineup.general)
+        specialists = {language: reader(checkpoint) for language, checkpoint in lineup.specialists.items()}
+        self._panel = Panel(self._reader, specialists, PROFILES[settings.profile])
+        self._critic = _critic(self._reader, self._panel, settings, device)
         self._editor = Editor(self._reader, self._critic)
         threads = settings.threads or (_CUDA_THREADS if device == "cuda" else usable_cpus())
         self._workers = Workers(threads, _CHUNK_CHARACTERS[device])
-        parts = device, settings.critic_model, settings.critic_layer
-        self._version = f"{checkpoint.version}-{hashlib.sha256(repr(parts).encode()).hexdigest()[:8]}"
-        MODEL.labels(checkpoint.version, device).set(1)
+        models = "+".join(each.version for each in (self._reader, *specialists.values()))
+        parts = device, settings.cpu_runtime, settings.profile, settings.critic_model, settings.critic_layer
+        self._version = f"{models}-{hashlib.sha256(repr(parts).encode()).hexdigest()[:8]}"
 
     async def version(self) -> str:
         return self._version
@@ -47,10 +55,10 @@ class DetectorService:
     async def detect(
         self, texts: Sequence[str], language: Language | None = None, policy: Policy = DEFAULT_POLICY
     ) -> list[Detection]:
-        return await self._workers.map(lambda chunk: self._detector.detect(chunk, language, policy), texts, len)
+        return await self._workers.map(lambda chunk: self._panel.detect(chunk, language, policy), texts, len)
 
     async def rate(self, texts: Sequence[str]) -> list[Rating]:
-        return await self._workers.map(self._detector.rate, texts, len)
+        return await self._workers.map(self._panel.rate, texts, len)
 
     async def critique(self, groups: Sequence[Candidates], policy: Policy = DEFAULT_POLICY) -> list[list[Critique]]:
         def work(chunk: list[Candidates]) -> list[list[Critique]]:
@@ -81,19 +89,21 @@ def _device(settings: Settings) -> str:
     return "cuda" if has_cuda else "cpu"
 
 
-def _runtime(checkpoint: Checkpoint, device: str) -> Runtime:
-    if device == "cpu":
+def _runtime(checkpoint: Checkpoint, settings: Settings, device: str) -> Runtime:
+    if device == "cpu" and settings.cpu_runtime == "onnx":
         return OnnxRuntime(checkpoint)
-    from detector_service.model.torch_runtime import TorchRuntime
-
+    try:
+        from detector_service.model.torch_runtime import TorchRuntime
+    except ImportError as error:
+        raise SetupError(f"AEGIS_CPU_RUNTIME {_NEEDS_TORCH}.") from error
     return TorchRuntime(checkpoint, device)
 
 
-def _critic(reader: Reader, settings: Settings, device: str) -> Critic:
+def _critic(reader: Reader, panel: Panel, settings: Settings, device: str) -> Critic:
     if not settings.critic_model:
-        return Critic(reader)
+        return Critic(reader, panel)
     try:
         from detector_service.critic.hub import HubStates
     except ImportError as error:
         raise SetupError(f"AEGIS_CRITIC_MODEL {_NEEDS_TORCH}.") from error
-    return Critic(reader, HubStates(settings.critic_model, settings.critic_layer, device))
+    return Critic(reader, panel, HubStates(settings.critic_model, settings.critic_layer, device))

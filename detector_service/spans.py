@@ -8,44 +8,64 @@ import numpy as np
 from detector_service.model.checkpoint import Floats
 from detector_service.model.crf import B_HARD, B_SOFT, I_HARD, I_SOFT, OUTSIDE
 from detector_service.model.heads import Heads
-from detector_service.reader import ReadWindow
+from detector_service.reader import Reader, ReadWindow
 from detector_service.text.boundaries import Boundaries
 from detector_service.text.vocabulary import listed_vocabulary
 from detector_service.text.windows import Unit, Window
 from shared.detection import Span
 from shared.sentences import sentences
-from shared.taxonomy import CATEGORIES, TargetName, intensity_of
+from shared.taxonomy import CATEGORIES, Category, TargetName, intensity_of
 
 MIN_CONFIDENCE = 0.6
 _MIN_BEST_GUESS = 0.15
+_CATEGORY_CONTEXT = 80
 
 
-def window_spans(
-    text: str, boundaries: Boundaries, read: ReadWindow, targets: list[TargetName], heads: Heads
-) -> Iterator[Span]:
-    """At least one span from a toxic window, given with the targets that it attacks."""
-    units = read.window.units()
-    emissions = heads.tags(read.states.last, units)
-    harm = 1 - np.exp(emissions[:, OUTSIDE])
-    confident = [run for run in tagged_runs(heads.crf.decode(emissions)) if harm[run].max() >= MIN_CONFIDENCE]
-    listed = _listed_words(read.window)
-    for run in confident or [_best_guess(text, units, harm)]:
-        start, end = units[run][0].start, units[run][-1].end
-        touched = [(start, end), *(word for word in listed if word[0] < end and start < word[1])]
-        start, end = boundaries.snap(min(first for first, _ in touched), max(last for _, last in touched))
-        category = CATEGORIES[heads.category(read.states.last, [unit.token for unit in units[run]])]
-        votes = np.exp(emissions[run]).sum(axis=0)
-        # Only a group makes an insult hard, whatever the rest of the comment says.
-        hard = bool(targets) and category != "profanity" and votes[B_HARD:].sum() > votes[B_SOFT:B_HARD].sum()
-        yield Span(
-            start=start,
-            end=end,
-            text=text[start:end],
-            intensity="hard" if hard else intensity_of(category),
-            category=category,
-            targets=[] if category == "profanity" else targets,
-            confidence=round(float(harm[run].max()), 4),
-        )
+class SpanFinder:
+    def __init__(self, heads: Heads, min_units: int, categoriser: Reader | None) -> None:
+        """The categoriser names the spans of a detector that has only the paper's heads."""
+        self._heads = heads
+        self._min_units = min_units
+        self._categoriser = categoriser
+
+    def spans(self, text: str, boundaries: Boundaries, read: ReadWindow, targets: list[TargetName]) -> Iterator[Span]:
+        """At least one span from a toxic window, given with the targets that it attacks."""
+        units = read.window.units()
+        emissions = self._heads.tags(read.states.last, units)
+        harm = 1 - np.exp(emissions[:, OUTSIDE])
+        runs = [run for run in tagged_runs(self._heads.crf.decode(emissions)) if len(harm[run]) >= self._min_units]
+        confident = [run for run in runs if harm[run].max() >= MIN_CONFIDENCE]
+        listed = _listed_words(read.window)
+        for run in confident or [_best_guess(text, units, harm, self._min_units)]:
+            start, end = units[run][0].start, units[run][-1].end
+            touched = [(start, end), *(word for word in listed if word[0] < end and start < word[1])]
+            start, end = boundaries.snap(min(first for first, _ in touched), max(last for _, last in touched))
+            votes = np.exp(emissions[run]).sum(axis=0)
+            hard = votes[B_HARD:].sum() > votes[B_SOFT:B_HARD].sum()
+            if self._categoriser:
+                category = _category_in_context(self._categoriser, text, start, end)
+                hard |= category == "threat"
+            else:
+                category = CATEGORIES[self._heads.category(read.states.last, [unit.token for unit in units[run]])]
+                # Only a group makes an insult hard, whatever the rest of the comment says.
+                hard = (hard and bool(targets) and category != "profanity") or intensity_of(category) == "hard"
+            yield Span(
+                start=start,
+                end=end,
+                text=text[start:end],
+                intensity="hard" if hard else "soft",
+                category=category,
+                targets=[] if category == "profanity" else targets,
+                confidence=round(float(harm[run].max()), 4),
+            )
+
+
+def _category_in_context(reader: Reader, text: str, start: int, end: int) -> Category:
+    offset = max(0, start - _CATEGORY_CONTEXT)
+    for read in reader.read([text[offset : end + _CATEGORY_CONTEXT]])[0].windows:
+        if tokens := [unit.token for unit in read.window.units() if start - offset < unit.end <= end - offset]:
+            return CATEGORIES[reader.heads.category(read.states.last, tokens)]
+    return "other"
 
 
 def _listed_words(window: Window) -> list[tuple[int, int]]:
@@ -62,11 +82,14 @@ def tagged_runs(tags: Sequence[int]) -> list[slice]:
     return [slice(first, last) for first, last in pairwise([*edges, len(tags)]) if tags[first] != OUTSIDE]
 
 
-def _best_guess(text: str, units: Sequence[Unit], harm: Floats) -> slice:
+def _best_guess(text: str, units: Sequence[Unit], harm: Floats, min_units: int) -> slice:
     """For a toxic window with no confident span: its worst words, or failing that their sentence."""
     peak = int(harm.argmax())
     if harm[peak] >= _MIN_BEST_GUESS:
         belongs = harm >= 0.7 * harm[peak]
+        # The worst stretch of the shortest length that counts. As a sentence, it would leave nothing to rewrite.
+        first = max(range(max(0, peak + 1 - min_units), peak + 1), key=lambda at: harm[at : at + min_units].sum())
+        belongs[first : first + min_units] = True
     else:
         offset = units[0].start
         sentence_starts = [offset + start for start, _ in sentences(text[offset : units[-1].end])]

@@ -9,14 +9,14 @@ _HAN = regex.compile(r"\p{Han}")
 _LATIN_WORD = regex.compile(r"\p{Latin}+")
 
 
+def script_weights(text: str) -> dict[Language, int]:
+    # A Hangul syllable or a Han character says about as much as a short English word.
+    return {"ko": len(_HANGUL.findall(text)), "zh": len(_HAN.findall(text)), "en": len(_LATIN_WORD.findall(text))}
+
+
 def script_language(text: str, default: Language = "en") -> Language:
     if text.isascii():
         return "en" if _LATIN_WORD.search(text) else default
-    # A Hangul syllable or a Han character says about as much as a short English word.
-    weights: dict[Language, int] = {
-        "ko": len(_HANGUL.findall(text)),
-        "zh": len(_HAN.findall(text)),
-        "en": len(_LATIN_WORD.findall(text)),
-    }
+    weights = script_weights(text)
     heaviest = max(weights, key=weights.__getitem__)
     return heaviest if weights[heaviest] else default

@@ -28,8 +28,10 @@ _KEY = r"^[!-~]+$"
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="AEGIS_", env_ignore_empty=True, protected_namespaces=())
 
-    model: Path | None = Field(None, description="a checkpoint folder in place of the bundled weights")
+    model: Path | None = Field(None, description="a checkpoint folder, or a folder of one for each language")
+    profile: Literal["default", "paper"] = Field("default", description="default, or paper for the paper's values")
     device: Literal["auto", "cpu", "cuda"] = Field("auto", description="auto, cpu or cuda")
+    cpu_runtime: Literal["onnx", "torch"] = Field("onnx", description="onnx, in int8, or torch, in float32")
     threads: int | None = Field(None, ge=1, description="detector threads; by default, the CPUs that we may use")
     critic_model: str | None = Field(None, description="a Hub encoder or folder to measure fidelity with")
     critic_layer: int | None = Field(None, ge=0, description="that encoder's layer; by default, three quarters up")
@@ -43,7 +45,7 @@ class Settings(BaseSettings):
     llm_model_ko: str | None = Field(None, description="another model for Korean")
     llm_model_zh: str | None = Field(None, description="another model for Chinese")
     llm_api_key: str | None = Field(None, pattern=_KEY, repr=False, description="the chat API's bearer token")
-    llm_candidates: int = Field(3, ge=1, le=8, description="candidates asked of the LLM in each round")
+    llm_candidates: int | None = Field(None, ge=1, le=8, description="the LLM's drafts a round; by default, 3")
     llm_timeout: float = Field(15, gt=0, description="seconds for all LLM rounds of a request without timeout_ms")
     llm_concurrency: int = Field(64, ge=1, description="passages at the LLM at once; the editor takes the rest")
 

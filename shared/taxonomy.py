@@ -12,6 +12,7 @@ LANGUAGES: tuple[Language, ...] = get_args(Language)
 LABELS: tuple[Label, ...] = get_args(Label)
 CATEGORIES: tuple[Category, ...] = get_args(Category)
 TARGETS: tuple[TargetName, ...] = get_args(TargetName)
+TAGS = ("O", "B-SOFT", "I-SOFT", "B-HARD", "I-HARD")
 
 
 def intensity_of(category: Category) -> Intensity:

@@ -6,11 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from detector_service.model.checkpoint import BUNDLED, Checkpoint
+from detector_service.model.lineup import Lineup
 from detector_service.model.onnx_graph import largest_product_graph
 from detector_service.model.onnx_runtime import open_session, products_saturate
 from detector_service.text.windows import Windower
 from detector_service.workers import usable_cpus
+from shared.scripts import script_language
 from shared.settings import Settings
 
 _SIDE, _PRODUCTS = 1024, 100
@@ -27,8 +28,11 @@ def peak_operations() -> float:
 
 def operations_a_comment(texts: Sequence[str]) -> float:
     """In the encoder's int8 products."""
-    checkpoint = Checkpoint.load(Settings.load().model or BUNDLED)
-    windower, shape = Windower(checkpoint.tokenizer, checkpoint.config.window_tokens), checkpoint.config.encoder
-    tokens = sum(len(window.ids) for text in texts for window in windower.windows(text))
-    weights = shape.num_hidden_layers * shape.hidden_size * (4 * shape.hidden_size + 2 * shape.intermediate_size)
-    return 2 * weights * tokens / len(texts)
+    general, specialists = Lineup.load(Settings.load().model)
+    operations = 0
+    for text in texts:
+        checkpoint = specialists.get(script_language(text), general)
+        shape, windower = checkpoint.config.encoder, Windower(checkpoint.tokenizer, checkpoint.config.window_tokens)
+        weights = shape.num_hidden_layers * shape.hidden_size * (4 * shape.hidden_size + 2 * shape.intermediate_size)
+        operations += 2 * weights * sum(len(window.ids) for window in windower.windows(text))
+    return operations / len(texts)

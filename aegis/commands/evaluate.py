@@ -3,11 +3,16 @@
 import argparse
 import asyncio
 import json
+from collections.abc import Mapping
 from contextlib import aclosing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from aegis.commands.flags import Commands, add_settings, settings_from
 from shared.errors import SetupError
+
+if TYPE_CHECKING:
+    from detector_service.data.catalogue import PublicSet
 
 _SYSTEMS = (
     "edit", "unguided", "guided", "reflect", "cascade", "copy", "delete", "people", "unrelated", "refusal", "mangled",
@@ -18,9 +23,8 @@ Tables = dict[str, dict[str, float]]
 
 def register(commands: Commands) -> None:
     parser = commands.add_parser("evaluate", help="measure quality on public sets, or compare two models")
-    parser.add_argument(
-        "subject", nargs="?", choices=("detector", "rewrites", "attributes", "disagreements"), default="detector"
-    )
+    subjects = ("detector", "paper", "rewrites", "attributes", "disagreements")
+    parser.add_argument("subject", nargs="?", choices=subjects, default="detector")
     parser.add_argument("--data", type=Path, help="the folder of public sets")
     parser.add_argument(
         "--labels", type=Path, help="the repository's labels folder, to find the rude rows of GoEmotions"
@@ -71,8 +75,8 @@ def run(options: argparse.Namespace) -> None:
         return
     if not options.data:
         raise SetupError("Name the folder of public sets with --data.")
-    measure = {"detector": _detector, "rewrites": _rewrites, "attributes": _attributes}[options.subject]
-    tables = asyncio.run(measure(options))
+    measures = {"detector": _detector, "paper": _paper, "rewrites": _rewrites, "attributes": _attributes}
+    tables = asyncio.run(measures[options.subject](options))
     if options.json:
         print(json.dumps(tables, indent=1))
         return
@@ -80,10 +84,8 @@ def run(options: argparse.Namespace) -> None:
         print(title, *(f"  {value:7.3f}  {name}" for name, value in measured.items()), sep="\n")
 
 
-def _chosen_sets(options: argparse.Namespace, known: list[str]) -> list[str]:
-    from detector_service.data.catalogue import PUBLIC_SETS
-
-    names = options.sets or [name for name in known if PUBLIC_SETS[name].is_in(options.data)]
+def _chosen_sets(options: argparse.Namespace, known: Mapping[str, "PublicSet"]) -> list[str]:
+    names = options.sets or [name for name, entry in known.items() if entry.is_in(options.data)]
     if unknown := set(names) - set(known):
         raise SetupError(f"There is no such report for {', '.join(sorted(unknown))}. Choose from {', '.join(known)}.")
     if not names:
@@ -98,7 +100,7 @@ async def _detector(options: argparse.Namespace) -> Tables:
     from detector_service.data.catalogue import PUBLIC_SETS
     from detector_service.data.model_labels import judged_harmless
 
-    names, tables = _chosen_sets(options, list(REPORTS)), {}
+    names, tables = _chosen_sets(options, {name: PUBLIC_SETS[name] for name in REPORTS}), {}
     async with aclosing(build_moderator(settings_from(options, cache_ttl=0))) as moderator:
         for name in names:
             if examples := PUBLIC_SETS[name].read(options.data)[options.split]:
@@ -114,6 +116,23 @@ async def _detector(options: argparse.Namespace) -> Tables:
     return tables
 
 
+async def _paper(options: argparse.Namespace) -> Tables:
+    from aegis.evaluation.detection import detect_all
+    from aegis.evaluation.tagging import paper_measures
+    from aegis.wiring import build_moderator
+    from detector_service.data.catalogue import PAPER_SETS
+
+    sets = {Path(entry.folder).name: entry for entry in PAPER_SETS.values()}
+    names, tables = _chosen_sets(options, sets), {}
+    async with aclosing(build_moderator(settings_from(options, cache_ttl=0))) as moderator:
+        for name in names:
+            examples = sets[name].read(options.data)[options.split]
+            detections = await detect_all(moderator, name, [example.text for example in examples])
+            judged = list(zip(examples, detections, strict=True))
+            tables[f"{name}, {options.split}, {len(examples):,} rows"] = paper_measures(judged)
+    return tables
+
+
 async def _attributes(options: argparse.Namespace) -> Tables:
     from aegis.evaluation.attributes import measure_attributes
     from aegis.wiring import build_moderator
@@ -123,6 +142,8 @@ async def _attributes(options: argparse.Namespace) -> Tables:
 
 
 async def _rewrites(options: argparse.Namespace) -> Tables:
+    from detector_service.data.catalogue import PUBLIC_SETS
+
     if options.limit is not None and options.limit < 1:
         raise SetupError("--limit must be above 0.")
     try:
@@ -130,4 +151,6 @@ async def _rewrites(options: argparse.Namespace) -> Tables:
         from aegis.evaluation.rewrites.pairs import READERS
     except ImportError as error:
         raise SetupError(f"This needs {error.name}: install the package with its `evaluate` extra.") from error
-    return await figures(options, _chosen_sets(options, list(READERS)))
+    # Only ParaDetox has a dev split.
+    offered = READERS if options.split == "test" or options.sets else ["paradetox"]
+    return await figures(options, _chosen_sets(options, {name: PUBLIC_SETS[name] for name in offered}))

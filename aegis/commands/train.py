@@ -3,20 +3,34 @@
 import argparse
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from aegis.commands.flags import Commands
 from shared.errors import SetupError
+from shared.taxonomy import LANGUAGES
+
+_ONLY_FOR = {
+    "files": ["fine-tune"],
+    "model": ["fine-tune", "distil"],
+    "sets": ["fine-tune", "bundled", "distil"],
+    "layers": ["distil"],
+    "languages": ["paper"],
+    "encoder": ["paper"],
+}
 
 
 def register(commands: Commands) -> None:
-    parser = commands.add_parser("train", help="fine-tune on your own comments, or rebuild the bundled model")
+    parser = commands.add_parser("train", help="fine-tune on your own comments, or train a model anew")
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="JSON Lines of text, label and spans")
     parser.add_argument("--output", type=Path, required=True, help="the checkpoint folder; the same command resumes")
-    parser.add_argument("--recipe", choices=("fine-tune", "bundled"), default="fine-tune")
+    parser.add_argument("--recipe", choices=("fine-tune", "bundled", "distil", "paper"), default="fine-tune")
     parser.add_argument("--model", type=Path, help="the checkpoint to continue from (the bundled one)")
     parser.add_argument("--data", type=Path, help="the folder of public sets")
     parser.add_argument("--sets", nargs="+", metavar="SET", help="public sets to learn from, by their manifest names")
     parser.add_argument("--labels", type=Path, default=Path("labels"), help="the repository's labels folder (labels)")
+    parser.add_argument("--layers", type=int, help="distil: how many of the model's layers to keep")
+    parser.add_argument("--languages", nargs="+", choices=LANGUAGES, help="paper: by default, those with data")
+    parser.add_argument("--encoder", help="paper: a Hub name or folder (FacebookAI/xlm-roberta-base)")
     parser.add_argument("--epochs", type=float)
     parser.add_argument("--batch-size", type=int)
     parser.add_argument("--learning-rate", type=float)
@@ -24,29 +38,60 @@ def register(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    bundled = options.recipe == "bundled"
     changes = {n: v for n in ("epochs", "batch_size", "learning_rate") if (v := getattr(options, n)) is not None}
     for name, value in changes.items():
         if not value > 0:
             raise SetupError(f"--{name.replace('_', '-')} must be above 0.")
-    if bundled and (options.files or options.model):
-        raise SetupError("The bundled recipe learns from the open sets alone. It takes no FILE and no --model.")
-    if not (bundled or options.files or options.sets):
-        raise SetupError("Name a FILE of your own comments, or public --sets.")
-    if (bundled or options.sets) and not options.data:
-        raise SetupError("Name the folder of public sets with --data.")
+    _check_sources(options)
     if (options.output / "model.safetensors").exists():
         raise SetupError(f"{options.output} already holds a checkpoint. Choose another --output.")
     try:
         from detector_service.training import recipes
     except ImportError as error:
         raise SetupError(f"Training needs {error.name}: install the package with its `train` extra.") from error
-    if bundled:
+    if options.recipe == "paper":
+        saved = _paper_detectors(options, changes)
+    elif options.recipe == "bundled":
         schedule = replace(recipes.BUNDLED_SCHEDULE, **changes)
-        checkpoint = recipes.rebuild(options.data, options.labels, options.sets, schedule, options.output)
+        sources = recipes.open_sources(options.data, options.labels, options.sets)
+        saved = [recipes.rebuild(sources, schedule, options.output).version]
+    elif options.recipe == "distil":
+        schedule = replace(recipes.DISTILLING_SCHEDULE, **changes)
+        sources = recipes.open_sources(options.data, options.labels, options.sets)
+        saved = [recipes.distil(options.model, options.layers, sources, schedule, options.output).version]
     else:
         sources = [recipes.platform_source(path) for path in options.files]
         sources += recipes.public_sources(options.data, options.sets) if options.sets else []
         schedule = replace(recipes.FINE_TUNING_SCHEDULE, **changes)
-        checkpoint = recipes.fine_tune(options.model, sources, schedule, options.output)
-    print(f"Saved {checkpoint.version}. Serve it with: aegis serve --model {options.output}")
+        saved = [recipes.fine_tune(options.model, sources, schedule, options.output).version]
+    print(f"Saved {' and '.join(saved)}. Serve with: aegis serve --model {options.output}")
+
+
+def _check_sources(options: argparse.Namespace) -> None:
+    tunes = options.recipe == "fine-tune"
+    for name, takers in _ONLY_FOR.items():
+        if getattr(options, name) and options.recipe not in takers:
+            raise SetupError(f"The {options.recipe} recipe takes no {'FILE' if name == 'files' else '--' + name}.")
+    if options.recipe == "distil" and not options.layers:
+        raise SetupError("Say how many layers to keep with --layers.")
+    if tunes and not (options.files or options.sets):
+        raise SetupError("Name a FILE of your own comments, or public --sets.")
+    if (not tunes or options.sets) and not options.data:
+        raise SetupError("Name the folder of public sets with --data.")
+
+
+def _paper_detectors(options: argparse.Namespace, changes: dict[str, Any]) -> list[str]:
+    from detector_service.data.catalogue import paper_languages
+    from detector_service.training import paper
+
+    wanted = options.languages or paper_languages(options.data)
+    missing = [language for language in wanted if not (options.output / language / "model.safetensors").exists()]
+    if not missing:
+        raise SetupError(f"{options.output} already holds {' and '.join(wanted)}. Choose another --output.")
+    # All are read first, so that a missing file does not show only after hours.
+    sources = {language: paper.paper_source(options.data, language) for language in missing}
+    encoder, saved = options.encoder or paper.ENCODER, []
+    for language, source in sources.items():
+        schedule = replace(paper.SCHEDULES[language], **changes)
+        saved.append(paper.train_detector(encoder, language, source, schedule, options.output / language).version)
+    return saved

@@ -6,12 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from detector_service.data import chinese, english, korean, paradetox, research
+from detector_service.data import chinese, english, korean, paper_sets, paradetox, research
 from detector_service.data.example import Example, Split
 from detector_service.data.files import Rows
 from detector_service.data.hatexplain import hatexplain
 from detector_service.data.toxic_spans import semeval
 from shared.errors import SetupError
+from shared.taxonomy import Language
 
 _MANIFEST = tomllib.loads(Path(__file__).with_name("manifest.toml").read_text(encoding="utf-8"))
 
@@ -45,6 +46,8 @@ class PublicSet:
             return by_split(self.reader(root / self.folder))
         except FileNotFoundError as error:
             raise SetupError(f"{error.filename} is missing. It comes from {self.upstream}") from error
+        except (KeyError, TypeError, ValueError) as error:
+            raise SetupError(f"{root / self.folder} is not as {self.upstream} publishes it: {error!r}") from error
 
     def changed_files(self, root: Path) -> list[Path]:
         """The files that differ from those behind the bundled model."""
@@ -64,9 +67,21 @@ PUBLIC_SETS = {
     reader.__name__: PublicSet(reader, **next(v for k, v in _MANIFEST.items() if reader.__name__.startswith(k)))
     for reader in _READERS
 }
+PAPER_SETS: dict[Language, PublicSet] = {
+    "en": PublicSet(paper_sets.hatexplain_majorities, **_MANIFEST["hatexplain"]),
+    "ko": PublicSet(paper_sets.khaters, **_MANIFEST["khaters"]),
+    "zh": PublicSet(paper_sets.state_toxicn_classes, **_MANIFEST["state_toxicn_classes"]),
+}
 
 
 def public_set(name: str) -> PublicSet:
     if name not in PUBLIC_SETS:
         raise SetupError(f"There is no set named {name}. Choose from {', '.join(PUBLIC_SETS)}.")
     return PUBLIC_SETS[name]
+
+
+def paper_languages(root: Path) -> list[Language]:
+    """Those whose set is in the folder."""
+    if languages := [language for language, entry in PAPER_SETS.items() if entry.is_in(root)]:
+        return languages
+    raise SetupError(f"{root} holds none of {', '.join(entry.folder for entry in PAPER_SETS.values())}.")

@@ -42,7 +42,7 @@ class Editor:
                 best = best if critique.detection.toxic else max(best, score)
         return Suggestions(
             candidates=[critique for _, critique in sorted(scored, key=lambda pair: -pair[0])],
-            rewritable=round(min(read.scores.rewritable for read in reading.windows), 4),
+            rewritable=round(min(self._reader.heads.rewritable(read.scores) for read in reading.windows), 4),
         )
 
 

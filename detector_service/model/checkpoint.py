@@ -1,69 +1,27 @@
 """A checkpoint folder: `config.json`, `tokenizer.json` and `model.safetensors`. None of them holds code."""
 
 import hashlib
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict
+from pydantic import ValidationError
 from tokenizers import Tokenizer
 
+from detector_service.model.config import FORMAT_VERSION, ModelConfig
 from shared.errors import SetupError
-from shared.taxonomy import LABELS, LANGUAGES, Label, Language
 
 BUNDLED = Path(__file__).parent.parent / "weights"
 SCALE_SUFFIX = ".scale"
+_CHECKSUM = "sha256"
 
 Floats = NDArray[np.float32]
-
-
-class EncoderShape(BaseModel):
-    """The fields of the transformers configuration that define the encoder."""
-
-    model_type: Literal["bert", "xlm-roberta"]
-    vocab_size: int
-    hidden_size: int
-    num_hidden_layers: int
-    num_attention_heads: int
-    intermediate_size: int
-    max_position_embeddings: int
-    type_vocab_size: int
-    layer_norm_eps: float
-    pad_token_id: int
-
-    @property
-    def first_position(self) -> int:
-        return self.pad_token_id + 1 if self.model_type == "xlm-roberta" else 0
-
-
-class Calibration(BaseModel):
-    """Joins the class head's and the n-gram model's log-odds of toxicity into a probability, for one language."""
-
-    slope: float = 1.0
-    ngram_slope: float = 0.0
-    intercept: float = 0.0
-
-
-class ModelConfig(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    format_version: Literal[1] = 1
-    name: str
-    encoder: EncoderShape
-    window_tokens: int = 128
-    critic_layer: int
-    classes: dict[str, Label] = {label: label for label in LABELS}
-    """The class head's own names, the harmless one first, each with the label that the API gives it."""
-    phrases: list[str] = [""]
-    """What the edit head can put in place of a span. The first deletes it."""
-    calibration: dict[Language, Calibration] = {language: Calibration() for language in LANGUAGES}
-    trained_on: dict[str, str] = {}
-    """Each training set and its terms."""
 
 
 @dataclass(frozen=True)
@@ -76,12 +34,12 @@ class Checkpoint:
     @classmethod
     def load(cls, folder: Path = BUNDLED) -> "Checkpoint":
         try:
-            checkpoint = cls(
-                ModelConfig.model_validate_json((folder / "config.json").read_bytes()),
-                (folder / "tokenizer.json").read_text(encoding="utf-8"),
-                safetensors.numpy.load_file(folder / "model.safetensors"),
-            )
-            _ = checkpoint.tokenizer
+            config = _read_config(folder / "config.json")
+            with safetensors.safe_open(folder / "model.safetensors", "numpy") as file:
+                checksum = (file.metadata() or {}).get(_CHECKSUM)
+            tensors = safetensors.numpy.load_file(folder / "model.safetensors")
+            checkpoint = cls(config, (folder / "tokenizer.json").read_text(encoding="utf-8"), tensors)
+            checkpoint._check(checksum)
         except Exception as error:  # `tokenizers` raises nothing narrower.
             raise SetupError(f"{folder} is not a readable AEGIS checkpoint: {error}") from error
         return checkpoint
@@ -90,7 +48,7 @@ class Checkpoint:
     def quantised(cls, config: ModelConfig, tokenizer_json: str, weights: Mapping[str, Floats]) -> "Checkpoint":
         tensors: dict[str, NDArray[Any]] = {}
         for name, weight in weights.items():
-            if weight.ndim == 2 and name.startswith(("encoder.", "phrase_head.")):
+            if _is_int8(name, weight.shape):
                 scale = np.maximum(np.abs(weight).max(axis=1), 1e-12) / np.float32(127)
                 tensors[name] = np.rint(weight / scale[:, None]).astype(np.int8)
                 tensors[name + SCALE_SUFFIX] = scale
@@ -100,9 +58,12 @@ class Checkpoint:
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / "model.safetensors").write_bytes(safetensors.numpy.save(dict(self.tensors)))
         (folder / "tokenizer.json").write_text(self.tokenizer_json, encoding="utf-8")
-        (folder / "config.json").write_text(self.config.model_dump_json(indent=1) + "\n", encoding="utf-8")
+        (folder / "config.json").write_text(self.config.model_dump_json(indent=1, exclude_none=True) + "\n", "utf-8")
+        # The weights come last and all at once: where they are, training counts as finished.
+        unfinished = folder / "model.partial"
+        unfinished.write_bytes(safetensors.numpy.save(dict(self.tensors), {_CHECKSUM: self._checksum()}))
+        unfinished.replace(folder / "model.safetensors")
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
@@ -111,10 +72,8 @@ class Checkpoint:
     @cached_property
     def version(self) -> str:
         """The name and a digest of the contents, so that two checkpoints never share cached results."""
-        digest = hashlib.sha256((self.config.model_dump_json() + self.tokenizer_json).encode())
-        for name in sorted(self.tensors):
-            digest.update(np.ascontiguousarray(self.tensors[name]).data)
-        return f"{self.config.name}-{digest.hexdigest()[:10]}"
+        digest = self._checksum(self.config.model_dump_json(exclude_none=True) + self.tokenizer_json)
+        return f"{self.config.name}-{digest[:10]}"
 
     def dequantised(self, name: str) -> Floats:
         weight = self.tensors[name].astype(np.float32)
@@ -128,3 +87,40 @@ class Checkpoint:
             for name in self.tensors
             if name.startswith(prefix) and not name.endswith(SCALE_SUFFIX)
         }
+
+    def _checksum(self, prefix: str = "") -> str:
+        digest = hashlib.sha256(prefix.encode())
+        for name in sorted(self.tensors):
+            digest.update(np.ascontiguousarray(self.tensors[name]).data)
+        return digest.hexdigest()
+
+    def _check(self, checksum: str | None) -> None:
+        """Weights of the wrong shape would fail only on some later comment, and changed ones would never fail."""
+        shapes = self.config.tensors
+        shapes |= {name + SCALE_SUFFIX: shape[:1] for name, shape in shapes.items() if _is_int8(name, shape)}
+        for name, shape in shapes.items():
+            if name not in self.tensors or self.tensors[name].shape != shape:
+                raise ValueError(f"config.json calls for {name} of shape {shape}, which model.safetensors lacks.")
+        if checksum and checksum != self._checksum():
+            raise ValueError("model.safetensors is damaged: it does not match its own checksum.")
+        if not all(np.isfinite(tensor).all() for tensor in self.tensors.values() if tensor.dtype.kind == "f"):
+            raise ValueError("model.safetensors holds weights that are not numbers.")
+        if self.tokenizer.get_vocab_size() != self.config.encoder.vocab_size:
+            raise ValueError("tokenizer.json is another model's: its vocabulary has a different size.")
+
+
+def _is_int8(name: str, shape: tuple[int, ...]) -> bool:
+    return len(shape) == 2 and name.startswith(("encoder.", "phrase_head."))
+
+
+def _read_config(path: Path) -> ModelConfig:
+    fields = json.loads(path.read_bytes())
+    if "critic_layer" not in fields:
+        raise ValueError("its config.json is another program's. `aegis train` makes a checkpoint from an encoder.")
+    if (version := fields.get("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
+        raise ValueError(f"it has format version {version}, and this release reads version {FORMAT_VERSION}.")
+    try:
+        return ModelConfig.model_validate(fields)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise ValueError(": ".join(["config.json", *map(str, fault["loc"]), fault["msg"]])) from None

@@ -3,8 +3,8 @@
 import numpy as np
 
 from detector_service.model.checkpoint import Floats
+from shared.taxonomy import TAGS
 
-TAGS = ("O", "B-SOFT", "I-SOFT", "B-HARD", "I-HARD")
 OUTSIDE, B_SOFT, I_SOFT, B_HARD, I_HARD = range(len(TAGS))
 
 _FORBIDDEN = -1e4

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from detector_service.model.checkpoint import Checkpoint, Floats
-from detector_service.model.crf import TAGS, CrfDecoder
+from detector_service.model.crf import CrfDecoder
 from detector_service.text.windows import CHARACTER_SLOTS, Unit
+from shared.taxonomy import TAGS
 
 
 def sigmoid(logits: Floats | float) -> Floats:
@@ -20,15 +21,12 @@ def log_softmax(logits: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class SentenceScores:
-    """What the sentence heads make of one window."""
+    """What the class head makes of one window."""
 
     classes: Floats
     """Logits, the harmless class first."""
-    targets: Floats
-    categories: Floats
-    """The probability of each kind of abuse, if the window is toxic."""
-    rewritable: float
-    """The probability that rewording can save the window, if it is toxic."""
+    pooled: Floats
+    """What the other sentence heads take. Only toxic windows need them."""
 
     @property
     def toxic_log_odds(self) -> float:
@@ -36,21 +34,30 @@ class SentenceScores:
 
 
 class Heads:
-    """Every method takes the last states of one window, of shape (tokens, hidden)."""
+    """`states` are the last states of one window, of shape (tokens, hidden)."""
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         self._linear = {
             name: (checkpoint.dequantised(f"{name}_head.weight").T, checkpoint.dequantised(f"{name}_head.bias"))
-            for name in ("class", "target", "kind", "rewritable", "tag", "category", "edit", "phrase", "flaw")
+            for name in checkpoint.config.heads
         }
         crf = checkpoint.weights("crf.")
         self.crf = CrfDecoder(crf["start_transitions"], crf["transitions"], crf["end_transitions"])
 
     def sentence(self, states: Floats) -> SentenceScores:
         pooled = np.concatenate([states.mean(axis=0), states.max(axis=0)])
-        [rewritable] = sigmoid(self._apply("rewritable", pooled)).tolist()
-        targets, categories = sigmoid(self._apply("target", pooled)), sigmoid(self._apply("kind", pooled))
-        return SentenceScores(self._apply("class", pooled), targets, categories, rewritable)
+        return SentenceScores(self._apply("class", pooled), pooled)
+
+    def targets(self, scores: SentenceScores) -> Floats:
+        return sigmoid(self._apply("target", scores.pooled))
+
+    def kinds(self, scores: SentenceScores) -> Floats:
+        """The probability of each kind of abuse, if the window is toxic."""
+        return sigmoid(self._apply("kind", scores.pooled))
+
+    def rewritable(self, scores: SentenceScores) -> float:
+        """The probability that rewording can save the window, if it is toxic."""
+        return float(sigmoid(self._apply("rewritable", scores.pooled))[0])
 
     def tags(self, states: Floats, units: Sequence[Unit]) -> Floats:
         """Log-probabilities of shape (units, tags)."""

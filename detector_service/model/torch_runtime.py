@@ -4,14 +4,17 @@ import threading
 from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import Future
+from typing import Any
 
 import torch
 from transformers import AutoConfig, AutoModel, PreTrainedModel
 
-from detector_service.model.checkpoint import Checkpoint, EncoderShape
+from detector_service.model.checkpoint import Checkpoint
+from detector_service.model.config import EncoderShape
+from detector_service.model.cuda_graphs import MAX_ROWS, Graphs, Pass
 from detector_service.model.runtime import States
 
-_BATCH_WINDOWS = 128
+_NOTHING = -1
 
 _Job = tuple[Sequence[Sequence[int]], Future[list[States]]]
 
@@ -38,12 +41,14 @@ def padding_mask(rows: Sequence[Sequence[int]]) -> torch.Tensor:
 class TorchRuntime:
     def __init__(self, checkpoint: Checkpoint, device: str) -> None:
         self._config = checkpoint.config
-        self._device = torch.device(device)
         encoder: torch.nn.Module = empty_encoder(checkpoint.config.encoder)
         weights = checkpoint.weights("encoder.")
         encoder.load_state_dict({name: torch.from_numpy(weight) for name, weight in weights.items()})
-        precision = torch.float16 if self._device.type == "cuda" else torch.float32
-        self._encoder = encoder.to(self._device, precision).eval()
+        precision = torch.float16 if device == "cuda" else torch.float32
+        self._encoder: Any = encoder.to(device, precision).eval().requires_grad_(False)
+        self._pass: Pass = (
+            Graphs(self._states, self._config.window_tokens, _NOTHING) if device == "cuda" else self._states
+        )
         self._waiting: deque[_Job] = deque()
         self._in_use = threading.Lock()
 
@@ -69,15 +74,20 @@ class TorchRuntime:
     def _encode_sorted(self, windows: Sequence[Sequence[int]]) -> list[States]:
         by_length = sorted(range(len(windows)), key=lambda index: len(windows[index]))
         states: dict[int, States] = {}
-        for first in range(0, len(windows), _BATCH_WINDOWS):
-            batch = by_length[first : first + _BATCH_WINDOWS]
+        for first in range(0, len(windows), MAX_ROWS):
+            batch = by_length[first : first + MAX_ROWS]
             states.update(zip(batch, self._encode_batch([windows[index] for index in batch]), strict=True))
         return [states[index] for index in range(len(windows))]
 
-    @torch.inference_mode()
     def _encode_batch(self, windows: list[Sequence[int]]) -> list[States]:
-        ids = pad(windows, self._config.encoder.pad_token_id).to(self._device)
-        mask = padding_mask(windows).to(self._device)
-        layers = self._encoder(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states
-        last, middle = (layers[layer].float().cpu().numpy() for layer in (-1, self._config.critic_layer))
-        return [States(last[row, : len(ids)], middle[row, : len(ids)]) for row, ids in enumerate(windows)]
+        states = self._pass(pad(windows, _NOTHING)).cpu().numpy()
+        # Copies, so that a state that is kept does not hold its whole batch in memory.
+        return [States(*states[row, : len(ids)].swapaxes(0, 1).copy()) for row, ids in enumerate(windows)]
+
+    def _states(self, ids: torch.Tensor) -> torch.Tensor:
+        """Of shape (rows, tokens, 2, hidden). The model's own call inspects the mask, which no graph can record."""
+        present = ids != _NOTHING
+        layers = [self._encoder.embeddings(input_ids=ids.where(present, self._config.encoder.pad_token_id))]
+        for layer in self._encoder.encoder.layer:
+            layers.append(layer(layers[-1], attention_mask=present[:, None, None]))
+        return torch.stack([layers[-1], layers[self._config.critic_layer]], dim=2).float()

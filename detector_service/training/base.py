@@ -1,21 +1,19 @@
 """An untrained checkpoint, from a pretrained encoder with its vocabulary cut to our languages."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 
 import regex
 import torch
-from tokenizers import Tokenizer
-from transformers import AutoModel, AutoTokenizer
 
 from detector_service.data.example import Example
-from detector_service.model.checkpoint import Checkpoint, EncoderShape, ModelConfig
+from detector_service.model.checkpoint import Checkpoint
+from detector_service.model.config import ModelConfig
 from detector_service.text.characters import fold
 from detector_service.text.normalise import normalise
 from detector_service.training.network import Network
+from detector_service.training.pretrained import SPECIAL_PIECES, WORD_TABLE, Piece, Pretrained
 
-_SPECIAL_PIECES = 4
 _ALWAYS_KEPT = regex.compile(r"[\p{Hangul}\p{Han}\p{Extended_Pictographic}]|^▁?[ -~]?$")
 _ENGLISH_PIECE = regex.compile(r"▁?[a-z]+")
 _MIN_NEW_CHARACTER_COUNT = 3
@@ -27,29 +25,22 @@ _MAX_PHRASE_WORDS = 3
 
 def untrained_checkpoint(name: str, encoder_name: str, examples: Sequence[Example], pieces: int) -> Checkpoint:
     torch.manual_seed(0)
-    encoder = AutoModel.from_pretrained(encoder_name, add_pooling_layer=False)
-    layout = json.loads(AutoTokenizer.from_pretrained(encoder_name).backend_tokenizer.to_str())
-    # Our own normaliser runs first, and windows take the place of truncation.
-    layout |= {"normalizer": None, "truncation": None, "padding": None}
-    layout["added_tokens"] = [token for token in layout["added_tokens"] if token["id"] < _SPECIAL_PIECES]
-    texts = [normalise(text).text for text in {example.text for example in examples}]
-    vocabulary = layout["model"]["vocab"]
-    new = _missing_characters(texts, {piece for piece, _ in vocabulary})
-    kept = _kept_pieces(Tokenizer.from_str(json.dumps(layout)), vocabulary, texts, pieces - len(new))
-    layout["model"]["vocab"] = [[vocabulary[index][0], round(vocabulary[index][1], 3)] for index in kept]
-    layout["model"]["vocab"] += [[character, _NEW_PIECE_SCORE] for character in new]
-
-    weights = encoder.state_dict()
-    table = weights["embeddings.word_embeddings.weight"]
-    fresh = table[layout["model"]["unk_id"]] + 0.5 * table.std() * torch.randn(len(new), table.shape[1])
-    weights["embeddings.word_embeddings.weight"] = torch.cat([table[kept], fresh])
-    shape = EncoderShape.model_validate(encoder.config.to_dict() | {"vocab_size": len(kept) + len(new)})
+    whole = Pretrained.load(encoder_name)
+    texts, vocabulary, table = {example.text for example in examples}, whole.pieces, whole.weights[WORD_TABLE]
+    new = _missing_characters([normalise(text).text for text in texts], {piece for piece, _ in vocabulary})
+    kept = _kept_pieces(vocabulary, Counter(whole.pieces_in(texts)), pieces - len(new))
+    fresh = table[whole.layout["model"]["unk_id"]] + 0.5 * table.std() * torch.randn(len(new), table.shape[1])
+    cut = whole.with_vocabulary(
+        [(vocabulary[index][0], round(vocabulary[index][1], 3)) for index in kept]
+        + [(character, _NEW_PIECE_SCORE) for character in new],
+        torch.cat([table[kept], fresh]),
+    )
     config = ModelConfig(
-        name=name, encoder=shape, critic_layer=shape.num_hidden_layers // 2, phrases=_phrases(examples)
+        name=name, encoder=cut.shape, critic_layer=cut.shape.num_hidden_layers // 2, phrases=_phrases(examples)
     )
     network = Network(config)
-    network.encoder.load_state_dict(weights)
-    return network.to_checkpoint(config, json.dumps(layout, ensure_ascii=False, separators=(",", ":")))
+    network.encoder.load_state_dict(cut.weights)
+    return network.to_checkpoint(config, cut.tokenizer_json)
 
 
 def _missing_characters(texts: Sequence[str], known: set[str]) -> list[str]:
@@ -63,14 +54,13 @@ def _missing_characters(texts: Sequence[str], known: set[str]) -> list[str]:
     )
 
 
-def _kept_pieces(tokenizer: Tokenizer, vocabulary: list[tuple[str, float]], texts: list[str], room: int) -> list[int]:
+def _kept_pieces(vocabulary: list[Piece], uses: Counter[int], room: int) -> list[int]:
     """Every Hangul, Han and emoji piece, then those that the data uses, then the likeliest Latin ones."""
-    uses = Counter(index for encoding in tokenizer.encode_batch_fast(texts) for index in encoding.ids)
 
     def rank(index: int) -> tuple[bool, int, bool, float]:
         piece, score = vocabulary[index]
         reachable = all(fold(character) == character for character in piece.lstrip("▁"))
-        always = index < _SPECIAL_PIECES or bool(_ALWAYS_KEPT.search(piece))
+        always = index < SPECIAL_PIECES or bool(_ALWAYS_KEPT.search(piece))
         return always, uses[index], reachable and bool(_ENGLISH_PIECE.fullmatch(piece)), score
 
     return sorted(sorted(range(len(vocabulary)), key=rank, reverse=True)[:room])

@@ -7,7 +7,8 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from tqdm import tqdm
 
-from detector_service.model.checkpoint import Calibration, Checkpoint
+from detector_service.model.checkpoint import Checkpoint
+from detector_service.model.config import Calibration
 from detector_service.model.onnx_runtime import OnnxRuntime
 from detector_service.reader import Reader
 from detector_service.training.corpus import Source

@@ -50,7 +50,8 @@ def unit_tags(example: Example, units: Sequence[Unit]) -> list[tuple[int, Marked
 
 
 class Featuriser:
-    def __init__(self, checkpoint: Checkpoint) -> None:
+    def __init__(self, checkpoint: Checkpoint, *, tags_harmless_rows: bool = False) -> None:
+        self._tags_harmless_rows = tags_harmless_rows
         self._config = checkpoint.config
         self._tokenizer = checkpoint.tokenizer
         self._windower = Windower(checkpoint.tokenizer, checkpoint.config.window_tokens)
@@ -75,9 +76,9 @@ class Featuriser:
         categories, edited, phrases, flawed = (np.full(shape, UNKNOWN) for _ in range(4))
         for row, (example, window) in enumerate(rows):
             ids[row, : len(window.ids)], mask[row, : len(window.ids)] = window.ids, True
-            # Spans are reported only in toxic text, so harmless rows would only teach the tags timidity.
-            units = window.units() if example.spans or example.edits or example.flaws else []
-            if example.spans:
+            tagged = example.spans is not None if self._tags_harmless_rows else bool(example.spans)
+            units = window.units() if tagged or example.edits or example.flaws else []
+            if tagged:
                 for unit, (tag, span) in zip(units, unit_tags(example, units), strict=True):
                     tags[row, unit.token, unit.slot] = tag
                     if span and span.category:

@@ -13,13 +13,13 @@ def toxic_log_odds(class_logits: torch.Tensor) -> torch.Tensor:
     return class_logits[:, 1:].logsumexp(dim=-1) - class_logits[:, 0]
 
 
-def supervised_loss(logits: Logits, batch: Batch) -> torch.Tensor:
+def supervised_loss(logits: Logits, batch: Batch, toxic_class_weight: float) -> torch.Tensor:
     # Cross-entropy over the classes, in two factors, because many sets say "toxic" but not which kind.
     kind = -(batch.classes * logits.classes[:, 1:].log_softmax(dim=-1)).sum(dim=-1)
-    sentence = _binary(toxic_log_odds(logits.classes), batch.toxic) + 2 * (kind * batch.toxic.clamp(min=0)).mean()
     tag_weights = torch.where(batch.tags > 0, _SPAN_TAG_WEIGHT, 1.0)
     return (
-        sentence
+        _binary(toxic_log_odds(logits.classes), batch.toxic)
+        + toxic_class_weight * (kind * batch.toxic.clamp(min=0)).mean()
         + _categorical(logits.tags, batch.tags, tag_weights)
         + _binary(logits.targets, batch.targets)
         + 0.2 * _categorical(logits.categories, batch.categories)

@@ -6,11 +6,11 @@ import torch
 from torch import nn
 from torchcrf import CRF
 
-from detector_service.model.checkpoint import Checkpoint, ModelConfig
-from detector_service.model.crf import TAGS
+from detector_service.model.checkpoint import Checkpoint, Floats
+from detector_service.model.config import ModelConfig
 from detector_service.model.torch_runtime import empty_encoder
 from detector_service.text.windows import CHARACTER_SLOTS
-from shared.taxonomy import CATEGORIES, TARGETS
+from shared.taxonomy import TAGS
 
 
 class Logits(NamedTuple):
@@ -28,28 +28,39 @@ class Logits(NamedTuple):
 class Network(nn.Module):
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
-        width = config.encoder.hidden_size
+        self._critic_layer = config.critic_layer
         self.encoder = empty_encoder(config.encoder)
-        self.class_head = nn.Linear(2 * width, len(config.classes))
-        self.target_head = nn.Linear(2 * width, len(TARGETS))
-        self.kind_head = nn.Linear(2 * width, len(CATEGORIES))
-        self.rewritable_head = nn.Linear(2 * width, 1)
-        self.tag_head = nn.Linear(width, CHARACTER_SLOTS * len(TAGS))
-        self.category_head = nn.Linear(width, len(CATEGORIES))
-        self.edit_head = nn.Linear(width, 1)
-        self.phrase_head = nn.Linear(width, len(config.phrases))
-        self.flaw_head = nn.Linear(width, 1)
+        # A detector for one language has no labels for most heads. They idle here, and its checkpoint leaves them out.
+        shapes = config.model_copy(update={"language": None}).heads
+
+        def head(name: str) -> nn.Linear:
+            outputs, inputs = shapes[name]
+            return nn.Linear(inputs, outputs)
+
+        self.class_head = head("class")
+        self.target_head = head("target")
+        self.kind_head = head("kind")
+        self.rewritable_head = head("rewritable")
+        self.tag_head = head("tag")
+        self.category_head = head("category")
+        self.edit_head = head("edit")
+        self.phrase_head = head("phrase")
+        self.flaw_head = head("flaw")
         self.crf = CRF(len(TAGS), batch_first=True)
 
     @classmethod
     def from_checkpoint(cls, checkpoint: Checkpoint) -> "Network":
         network = cls(checkpoint.config)
-        network.load_state_dict({name: torch.from_numpy(checkpoint.dequantised(name)) for name in network.state_dict()})
+        stored = {name: torch.from_numpy(checkpoint.dequantised(name)) for name in checkpoint.config.tensors}
+        network.load_state_dict(network.state_dict() | stored)
         return network
 
+    def weights(self, config: ModelConfig) -> dict[str, Floats]:
+        state = self.state_dict()
+        return {name: state[name].float().cpu().numpy() for name in config.tensors}
+
     def to_checkpoint(self, config: ModelConfig, tokenizer_json: str) -> Checkpoint:
-        weights = {name: tensor.float().cpu().numpy() for name, tensor in self.state_dict().items()}
-        return Checkpoint.quantised(config, tokenizer_json, weights)
+        return Checkpoint.quantised(config, tokenizer_json, self.weights(config))
 
     def forward(
         self,
@@ -58,12 +69,18 @@ class Network(nn.Module):
         replaced: torch.Tensor | None = None,
         push: torch.Tensor | float = 0.0,
     ) -> Logits:
-        """The phrase head is large, so it scores only the `replaced` tokens, counted across rows.
+        return self.heads(self.states(ids, mask, push)[1], mask, replaced)
 
-        `push` is added to the word embeddings.
-        """
+    def states(
+        self, ids: torch.Tensor, mask: torch.Tensor, push: torch.Tensor | float = 0.0
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        """The critic's and the last. `push` is added to the word embeddings."""
         words = self.encoder.get_input_embeddings()(ids) + push
-        states = self.encoder(inputs_embeds=words, attention_mask=mask).last_hidden_state
+        layers = self.encoder(inputs_embeds=words, attention_mask=mask, output_hidden_states=True).hidden_states
+        return layers[self._critic_layer], layers[-1]
+
+    def heads(self, states: torch.Tensor, mask: torch.Tensor, replaced: torch.Tensor | None = None) -> Logits:
+        """The phrase head is large, so it scores only the `replaced` tokens, counted across rows."""
         present = mask[..., None]
         # The mean carries the drift of a comment, and the maximum one bad word among many.
         mean = (states * present).sum(dim=1) / present.sum(dim=1)

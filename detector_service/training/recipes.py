@@ -15,9 +15,11 @@ from detector_service.training.base import untrained_checkpoint
 from detector_service.training.bundled_corpus import PASSES, bundled_sources
 from detector_service.training.calibration import calibrated
 from detector_service.training.corpus import Source, without, wording
+from detector_service.training.distillation import student_of, unlabelled
 from detector_service.training.features import Featuriser
 from detector_service.training.ngrams import with_ngrams
-from detector_service.training.trainer import Schedule, Trainer
+from detector_service.training.schedule import OUR_METHOD, Method, Schedule
+from detector_service.training.trainer import Trainer
 from detector_service.training.transitions import fit_transitions
 from detector_service.workers import usable_cpus
 from shared.errors import SetupError
@@ -25,8 +27,10 @@ from shared.errors import SetupError
 BUNDLED_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 BUNDLED_PIECES = 50_000
 BUNDLED_SCHEDULE = Schedule(epochs=3, batch_size=320, learning_rate=2.2e-4, adversarial_step=0.08)
+DISTILLING_SCHEDULE = Schedule(epochs=20, batch_size=768, learning_rate=4e-4, dropout=0)
 FINE_TUNING_SCHEDULE = Schedule(epochs=3, batch_size=16, learning_rate=5e-5)
 
+_PROGRESS_FILE = "progress.pt"
 _MIN_ROWS_FOR_DEV = 1000
 _MIN_ROWS_FOR_TRANSITIONS = 200
 
@@ -64,15 +68,33 @@ def fine_tune(model: Path | None, sources: Sequence[Source], schedule: Schedule,
     )
 
 
-def rebuild(data: Path, labels: Path, names: Sequence[str] | None, schedule: Schedule, output: Path) -> Checkpoint:
-    sources = bundled_sources(data, labels, {name: PASSES.get(name, 1.0) for name in names} if names else PASSES)
+def open_sources(data: Path, labels: Path, names: Sequence[str] | None) -> list[Source]:
+    return bundled_sources(data, labels, {name: PASSES.get(name, 1.0) for name in names} if names else PASSES)
+
+
+def rebuild(sources: Sequence[Source], schedule: Schedule, output: Path) -> Checkpoint:
     return train(with_ngrams(bundled_base(sources), sources), sources, schedule, output)
 
 
-def trained(base: Checkpoint, sources: Sequence[Source], schedule: Schedule, progress_file: Path) -> Checkpoint:
+def distil(model: Path | None, layers: int, sources: Sequence[Source], schedule: Schedule, output: Path) -> Checkpoint:
+    """The student gives the teacher's logits, so it keeps its calibration and its CRF."""
+    teacher, method = Checkpoint.load(model or BUNDLED), Method(head_rate_factor=1)
+    return saved(trained(student_of(teacher, layers), unlabelled(sources), schedule, output, method, teacher), output)
+
+
+def trained(
+    base: Checkpoint,
+    sources: Sequence[Source],
+    schedule: Schedule,
+    output: Path,
+    method: Method = OUR_METHOD,
+    teacher: Checkpoint | None = None,
+) -> Checkpoint:
+    """The same call after an interruption resumes."""
+    output.mkdir(parents=True, exist_ok=True)
     # On a CPU the loader would only take cores from the arithmetic.
-    loader_processes = min(8, usable_cpus() - 1) if torch.cuda.is_available() else 0
-    network = Trainer(base, sources, schedule, progress_file).run(loader_processes)
+    loader_processes = min(14, usable_cpus() - 1) if torch.cuda.is_available() else 0
+    network = Trainer(base, sources, schedule, output / _PROGRESS_FILE, method, teacher).run(loader_processes)
     tagged = [example for source in sources for example in source.train if example.spans]
     if len(tagged) >= _MIN_ROWS_FOR_TRANSITIONS:
         fit_transitions(network, Featuriser(base), tagged)
@@ -81,11 +103,11 @@ def trained(base: Checkpoint, sources: Sequence[Source], schedule: Schedule, pro
     return replace(learned, tensors={**base.tensors, **learned.tensors})  # The n-gram model stays as it was.
 
 
-def train(base: Checkpoint, sources: Sequence[Source], schedule: Schedule, output: Path) -> Checkpoint:
-    """Train, calibrate and save. The same call after an interruption resumes."""
-    output.mkdir(parents=True, exist_ok=True)
-    progress_file = output / "progress.pt"
-    checkpoint = calibrated(trained(base, sources, schedule, progress_file), sources)
+def saved(checkpoint: Checkpoint, output: Path) -> Checkpoint:
     checkpoint.save(output)
-    progress_file.unlink(missing_ok=True)
+    (output / _PROGRESS_FILE).unlink(missing_ok=True)
     return checkpoint
+
+
+def train(base: Checkpoint, sources: Sequence[Source], schedule: Schedule, output: Path) -> Checkpoint:
+    return saved(calibrated(trained(base, sources, schedule, output), sources), output)

@@ -2,66 +2,75 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import torch
 from torch.nn import functional
-from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from detector_service.model.checkpoint import Checkpoint
 from detector_service.training.batches import Batches
 from detector_service.training.corpus import Source
+from detector_service.training.distillation import Teacher
 from detector_service.training.features import Batch, Featuriser
 from detector_service.training.losses import supervised_loss
 from detector_service.training.network import Network
+from detector_service.training.schedule import OUR_METHOD, Method, Schedule
+from detector_service.training.selection import Average, BestEpoch, span_f1
 from shared.errors import SetupError
 
 _WARM_UP = 0.06
-_HEAD_RATE_FACTOR = 10
-_AVERAGE_EVERY = 8
-
-
-@dataclass(frozen=True)
-class Schedule:
-    epochs: float
-    batch_size: int
-    learning_rate: float
-    weight_decay: float = 0.01
-    dropout: float = 0.1
-    """On a CPU, any at all takes half as long again."""
-    adversarial_step: float = 0.0
-    """Also learn from each row's word embeddings pushed this far the way that hurts most. Doubles the time."""
-    seed: int = 0
+_DEV_BATCH_SIZE = 32
 
 
 class Trainer:
-    def __init__(self, base: Checkpoint, sources: Sequence[Source], schedule: Schedule, progress_file: Path) -> None:
+    def __init__(
+        self,
+        base: Checkpoint,
+        sources: Sequence[Source],
+        schedule: Schedule,
+        progress_file: Path,
+        method: Method = OUR_METHOD,
+        teacher: Checkpoint | None = None,
+    ) -> None:
+        """With a teacher, the network learns from that, and not from the rows' labels."""
         torch.manual_seed(schedule.seed)
         torch.set_flush_denormal(True)  # Denormal moments slow a CPU run severalfold.
         self._schedule = schedule
+        self._method = method
         self._progress_file = progress_file
         self._width = base.config.encoder.hidden_size
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        self._has_bfloat16 = self._device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
-        self._batches = Batches(sources, Featuriser(base), schedule.epochs, schedule.batch_size, schedule.seed)
+        self._has_half_precision = self._device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
+        self._precision = torch.float16 if self._device.type == "cuda" and method.float16_on_cuda else torch.bfloat16
+        self._scaler = torch.GradScaler(self._device.type, enabled=self._precision == torch.float16)
+        featuriser = Featuriser(base, tags_harmless_rows=method.tags_harmless_rows)
+        self._batches = Batches(
+            sources, featuriser, schedule.epochs, schedule.batch_size, schedule.seed, augments=method.augments
+        )
         self._run = {"base": base.version, "rows": {s.name: len(s.train) for s in sources}, **asdict(schedule)}
         self._network = Network.from_checkpoint(base).to(self._device).train()
+        self._teacher = teacher and Teacher(teacher, self._device)
         if self._device.type == "cpu":  # There the fused attention is slow to differentiate in bfloat16.
             self._network.encoder.set_attn_implementation("eager")
         for module in self._network.modules():
             if isinstance(module, torch.nn.Dropout):
                 module.p = schedule.dropout
-        # The average looks back over about a tenth of the run.
-        decay = max(0.0, 1 - 10 * _AVERAGE_EVERY / len(self._batches))
-        self._average = AveragedModel(self._network, multi_avg_fn=get_ema_multi_avg_fn(decay))
+        self._selection: Average | BestEpoch
+        if method.patience:
+            held_out = [replace(source, train=source.dev, passes=1) for source in sources]
+            dev = Batches(held_out, featuriser, 1, _DEV_BATCH_SIZE, schedule.seed, augments=False)
+            epoch_ends = self._batches.epoch_ends
+            self._selection = BestEpoch(self._network, epoch_ends, method.patience, lambda: self._span_f1(dev))
+        else:
+            self._selection = Average(self._network, len(self._batches))
         heads = [weight for name, weight in self._network.named_parameters() if "_head." in name]
         groups: list[dict[str, Any]] = [
             {"params": self._network.encoder.parameters()},
-            {"params": heads, "lr": _HEAD_RATE_FACTOR * schedule.learning_rate},
+            {"params": heads, "lr": method.head_rate_factor * schedule.learning_rate},
         ]
         self._optimiser = torch.optim.AdamW(
             groups,
@@ -72,7 +81,7 @@ class Trainer:
         self._rates = torch.optim.lr_scheduler.LambdaLR(self._optimiser, self._rate_factor)
 
     def run(self, loader_processes: int = 0, save_every_seconds: float = 120) -> Network:
-        """Train to the end, from the progress file if there is one, and return the averaged network."""
+        """Train to the end, from the progress file if there is one, and return the selected network."""
         done, total = self._resume(), len(self._batches)
         loader = DataLoader(
             self._batches,
@@ -89,13 +98,23 @@ class Trainer:
                     loss = self._learn(batch.to(self._device))
                     if step % 50 == 0:
                         progress.set_postfix(loss=f"{loss.item():.3f}", refresh=False)
-                if step % _AVERAGE_EVERY == 0 or step == total:
-                    self._average.update_parameters(self._network)
+                self._selection.consider(self._network, step)
+                if self._selection.is_final:
+                    break
                 if time.monotonic() - saved >= save_every_seconds:
                     self._save(step)
                     saved = time.monotonic()
-        assert isinstance(self._average.module, Network)
-        return self._average.module.eval()
+        assert isinstance(self._selection.module, Network)
+        return self._selection.module.eval()
+
+    @torch.no_grad()
+    def _span_f1(self, dev: Batches) -> float:
+        self._network.eval()
+        batches = (batch.to(self._device) for number in range(len(dev)) if (batch := dev[number]))
+        with self._half_precision():
+            score = span_f1((self._network(batch.ids, batch.mask), batch) for batch in batches)
+        self._network.train()
+        return score
 
     def _rate_factor(self, step: int) -> float:
         total = len(self._batches)
@@ -109,21 +128,31 @@ class Trainer:
             self._backward(batch, step * functional.normalize(push.grad.flatten(1)).view_as(push))
         else:
             loss = self._backward(batch)
+        self._scaler.unscale_(self._optimiser)
         torch.nn.utils.clip_grad_norm_(self._network.parameters(), 1.0)
-        self._optimiser.step()
+        self._scaler.step(self._optimiser)
+        self._scaler.update()
         self._optimiser.zero_grad()
         self._rates.step()
         return loss
 
+    def _half_precision(self) -> torch.autocast:
+        return torch.autocast(self._device.type, self._precision, enabled=self._has_half_precision)
+
     def _backward(self, batch: Batch, push: torch.Tensor | float = 0.0) -> torch.Tensor:
-        with torch.autocast(self._device.type, torch.bfloat16, enabled=self._has_bfloat16):
-            logits = self._network(batch.ids, batch.mask, batch.replaced, push)
-        loss = supervised_loss(logits, batch)
-        loss.backward()
+        with self._half_precision():
+            if self._teacher:
+                loss = self._teacher.loss(self._network, batch)
+            else:
+                logits = self._network(batch.ids, batch.mask, batch.replaced, push)
+                loss = supervised_loss(logits, batch, self._method.toxic_class_weight)
+        self._scaler.scale(loss).backward()
         return loss.detach()
 
     def _parts(self) -> dict[str, Any]:
-        return {"network": self._network, "average": self._average, "optimiser": self._optimiser, "rates": self._rates}
+        # The loss scale is not among them: it finds its level again within a few steps.
+        chosen = "best" if self._method.patience else "average"
+        return {"network": self._network, chosen: self._selection, "optimiser": self._optimiser, "rates": self._rates}
 
     def _save(self, step: int) -> None:
         state = {name: part.state_dict() for name, part in self._parts().items()}

@@ -8,10 +8,11 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from detector_service.data.example import Example
-from detector_service.model.crf import TAGS, constrain
+from detector_service.model.crf import constrain
 from detector_service.model.torch_runtime import pad, padding_mask
 from detector_service.training.features import Featuriser, unit_tags
 from detector_service.training.network import Network
+from shared.taxonomy import TAGS
 
 _MAX_ROWS = 1024
 # Fitted to the end, the transitions stretch spans, which costs character F1.

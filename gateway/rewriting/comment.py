@@ -86,7 +86,7 @@ class CommentRewriter:
             raise _WithheldError("only_abuse")
         for (start, end, passage), suggested in zip(division.passages, suggestions, strict=True):
             before, after = text[max(0, start - _CONTEXT_CHARACTERS) : start], text[end : end + _CONTEXT_CHARACTERS]
-            self._drafts.append(Drafts(passage, before.strip(), after.strip()))
+            self._drafts.append(Drafts(passage, before.strip(), after.strip(), self._plan.profile))
             self._drafts[-1].add_suggestions(suggested)
         await self._ask_editor_again()
         await self._ask_llm()

@@ -9,12 +9,14 @@ from gateway.rewriting.passages import has_substance, rest_of
 from gateway.rewriting.structure import LINE_MARK, fixtures, literals
 from gateway.wire import Fault
 from shared.inner import Critique, Passage
+from shared.profiles import DEFAULT_PROFILE, Profile
 from shared.scripts import script_language
 from shared.taxonomy import Language
 
 MIN_FIDELITY: dict[Language, float] = {"en": 0.2, "ko": 0.2, "zh": 0.25}
 MIN_FLUENCY: dict[Language, float] = {"en": 0.4, "ko": 0.4, "zh": 0.35}
 
+_PAPERS_FAULTS: set[Fault] = {"toxic", "unfaithful"}
 _MAX_GROWTH = 1.3
 _ROOM_PER_SPAN: dict[Language, int] = {"en": 20, "ko": 10, "zh": 6}
 _CHATTER = regex.compile(
@@ -34,7 +36,7 @@ _FREE_NUMBER = regex.compile(
 )
 
 
-def faults(passage: Passage, critique: Critique) -> list[Fault]:
+def faults(passage: Passage, critique: Critique, profile: Profile = DEFAULT_PROFILE) -> list[Fault]:
     """Empty if the candidate may be published."""
     text, language = critique.text, passage.language
     if not has_substance(text):
@@ -52,7 +54,7 @@ def faults(passage: Passage, critique: Critique) -> list[Fault]:
         "unfaithful": critique.fidelity < MIN_FIDELITY[language],
         "broken_grammar": critique.fluency < MIN_FLUENCY[language],
     }
-    return [fault for fault, failed in checks.items() if failed]
+    return [fault for fault, failed in checks.items() if failed and (profile.checks_form or fault in _PAPERS_FAULTS)]
 
 
 def _required(passage: Passage) -> Counter[str]:

@@ -16,6 +16,7 @@ from shared.encoding import to_json
 from shared.errors import GeneratorUnavailableError
 from shared.inner import Candidates, Critique, GenerateRequest, Message, Passage, Suggestions
 from shared.metrics import REJECTIONS, timed_stage
+from shared.profiles import Profile
 
 logger = logging.getLogger(__name__)
 
@@ -34,12 +35,14 @@ class Drafts:
     passage: Passage
     before: str
     after: str
+    profile: Profile
     tried: list[Draft] = field(default_factory=list)
     rounds: int = 0
     degraded: bool = False
 
     def add(self, critique: Critique, rewriter: RewriterName, *, finished: bool = True) -> Draft:
-        draft = Draft(critique, rewriter, self.rounds, faults(self.passage, critique) if finished else ["unfinished"])
+        found: list[Fault] = faults(self.passage, critique, self.profile) if finished else ["unfinished"]
+        draft = Draft(critique, rewriter, self.rounds, found)
         for fault in draft.faults:
             REJECTIONS.labels(rewriter, fault).inc()
         self.tried.append(draft)
@@ -107,7 +110,7 @@ class Reflection:
             original=passage.text,
             language=passage.language,
             # No tokenizer needs more than a token for every two bytes of ordinary text.
-            max_tokens=max(_NEW_TOKENS, len(encoded) // 2),
+            max_tokens=max(_NEW_TOKENS, len(encoded) // 2 if self._plan.profile.budget_follows_length else 0),
             seed=zlib.crc32(encoded) + drafts.rounds * self._plan.candidates,
             count=self._plan.candidates,
         )

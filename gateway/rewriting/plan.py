@@ -6,6 +6,7 @@ from functools import cached_property
 
 from gateway.policies import NamedPolicy
 from gateway.wire import DetoxifyOptions, Strategy
+from shared.profiles import PROFILES, Profile
 from shared.settings import Settings
 from shared.taxonomy import Language
 
@@ -17,6 +18,7 @@ class Plan:
     candidates: int
     hint: Language | None
     policy: NamedPolicy
+    profile: Profile
     trace: bool
     deadline: float | None
     """On the event loop's clock."""
@@ -25,12 +27,14 @@ class Plan:
     @classmethod
     def of(cls, options: DetoxifyOptions, policy: NamedPolicy, settings: Settings, *, has_llm: bool) -> "Plan":
         strategy = options.strategy or ("reflect" if has_llm else "edit")
+        profile = PROFILES[settings.profile]
         return cls(
             strategy=strategy,
             max_rounds=options.max_rounds if strategy in ("reflect", "cascade") else 0,
-            candidates=settings.llm_candidates,
+            candidates=settings.llm_candidates or profile.llm_candidates,
             hint=options.hint,
             policy=policy,
+            profile=profile,
             trace=options.trace,
             deadline=options.timeout_ms and asyncio.get_running_loop().time() + options.timeout_ms / 1000,
             llm_seconds=settings.llm_timeout,
@@ -43,7 +47,7 @@ class Plan:
     @property
     def choices(self) -> tuple[object, ...]:
         """What a result depends on, if time does not run out."""
-        return self.strategy, self.max_rounds, self.candidates, self.hint, self.policy.digest, self.trace
+        return self.strategy, self.max_rounds, self.candidates, self.hint, self.policy.digest, self.profile, self.trace
 
     @cached_property
     def llm_deadline(self) -> float:

@@ -7,7 +7,7 @@ import pytest
 
 from aegis.benchmark import scenarios
 from aegis.cli import main
-from detector_service.model.checkpoint import Calibration
+from detector_service.model.config import Calibration
 from tests.servers import CLEAN_ENVIRONMENT
 
 

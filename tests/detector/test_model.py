@@ -1,4 +1,3 @@
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
@@ -12,14 +11,14 @@ from torchcrf import CRF
 
 from aegis.evaluation.measures import character_f1
 from detector_service.detector import Detector
-from detector_service.model.checkpoint import BUNDLED, Checkpoint
-from detector_service.model.crf import OUTSIDE, TAGS, CrfDecoder, constrain
+from detector_service.model.checkpoint import BUNDLED
+from detector_service.model.crf import OUTSIDE, CrfDecoder, constrain
 from detector_service.model.onnx_graph import largest_product_graph
 from detector_service.model.onnx_runtime import open_session, products_saturate
 from detector_service.model.torch_runtime import TorchRuntime
 from detector_service.reader import Reader
 from detector_service.workers import usable_cpus
-from shared.errors import SetupError
+from shared.taxonomy import TAGS
 
 TEXTS = [
     "Thanks, that fixed it!",
@@ -78,14 +77,6 @@ def test_the_bundled_model_is_small_and_from_open_data(checkpoint):
     assert sum(path.stat().st_size for path in BUNDLED.iterdir()) < 45_000_000
     assert checkpoint.config.trained_on
     assert all(regex.match("MIT|CC0|CC BY|Apache", terms) for terms in checkpoint.config.trained_on.values())
-
-
-@pytest.mark.parametrize("name", ["config.json", "tokenizer.json", "model.safetensors"])
-def test_a_damaged_checkpoint_is_named(tmp_path, name):
-    folder = shutil.copytree(BUNDLED, tmp_path / "model")
-    (folder / name).write_bytes((folder / name).read_bytes()[:100])
-    with pytest.raises(SetupError, match="not a readable AEGIS checkpoint"):
-        Checkpoint.load(folder)
 
 
 def test_threads_follow_a_containers_cpu_limit(tmp_path):

@@ -1,6 +1,7 @@
 import pytest
 
 from detector_service.critic.scoring import Critic
+from detector_service.panel import Panel
 from gateway.rewriting.critic import faults
 from gateway.rewriting.passages import divide
 from tests.gateway.test_passages import span_on
@@ -8,7 +9,7 @@ from tests.gateway.test_passages import span_on
 
 @pytest.fixture(scope="module")
 def faults_of(reader):
-    critic = Critic(reader)
+    critic = Critic(reader, Panel(reader))
 
     def judge(text, word, candidate):
         passage = divide(text, [span_on(text, word)]).passages[0].passage

@@ -13,10 +13,13 @@ from detector_service.data.example import Example, MarkedSpan, labelled
 from detector_service.model.checkpoint import Checkpoint
 from detector_service.training.augment import augmented, in_context
 from detector_service.training.corpus import Source
+from detector_service.training.distillation import Teacher, student_of
 from detector_service.training.features import Featuriser
 from detector_service.training.losses import supervised_loss
 from detector_service.training.network import Network
-from detector_service.training.trainer import Schedule, Trainer
+from detector_service.training.recipes import distil
+from detector_service.training.schedule import Schedule
+from detector_service.training.trainer import Trainer
 from shared.errors import SetupError
 from tests.servers import Api, aegis_server
 
@@ -38,7 +41,7 @@ def test_a_row_supervises_only_the_heads_that_it_has_labels_for(tiny):
     featuriser, network = Featuriser(tiny), Network.from_checkpoint(tiny)
     example = Example("you idiot", "en", toxic=1.0)
     batch = featuriser.batch([(example, featuriser.window(example, random.Random(0)))])
-    supervised_loss(network(batch.ids, batch.mask, batch.replaced), batch).backward()
+    supervised_loss(network(batch.ids, batch.mask, batch.replaced), batch, 1).backward()
     taught = [name for name, weight in network.named_parameters() if "_head.weight" in name and weight.grad.any()]
     assert taught == ["class_head.weight"]
 
@@ -95,6 +98,23 @@ def test_a_platform_fine_tunes_the_bundled_model_and_serves_it(tmp_path, checkpo
         assert [span["text"] for span in api.detect("blorvik wrote this essay")["spans"]] == ["blorvik"]
         assert api.detect("maria wrote this essay")["toxic"] is False
     assert main(command) == 2
+
+
+def test_a_student_learns_to_give_what_its_teacher_gives(checkpoint, tmp_path):
+    featuriser, teacher = Featuriser(checkpoint), Teacher(checkpoint, torch.device("cpu"))
+    batch = featuriser.batch([(row, featuriser.window(row, random.Random(0))) for row in ROWS])
+
+    def distance(student):
+        torch.manual_seed(0)
+        return teacher.loss(Network.from_checkpoint(student).eval(), batch).item()
+
+    distil(None, 3, [Source("rows", "ours", ROWS)], Schedule(15, 8, 2e-4, dropout=0), tmp_path)
+    student = Checkpoint.load(tmp_path)
+    assert (student.config.encoder.num_hidden_layers, student.config.calibration) == (3, checkpoint.config.calibration)
+    assert distance(checkpoint) == 0
+    assert distance(student) < 0.7 * distance(student_of(checkpoint, 3))
+    with pytest.raises(SetupError, match="fewer than the model's 3"):
+        student_of(student, 3)
 
 
 def test_quantising_a_loaded_checkpoint_loses_nothing(tiny):

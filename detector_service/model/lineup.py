@@ -1,0 +1,29 @@
+"""The checkpoints that `AEGIS_MODEL` names."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from detector_service.model.checkpoint import BUNDLED, Checkpoint
+from shared.errors import SetupError
+from shared.taxonomy import LANGUAGES, Language
+
+
+class Lineup(NamedTuple):
+    general: Checkpoint
+    """It judges the languages that have no detector of their own, and edits and measures rewrites in all."""
+    specialists: dict[Language, Checkpoint]
+
+    @classmethod
+    def load(cls, folder: Path | None) -> "Lineup":
+        """The folder is a checkpoint, or holds one for each of some languages, under their codes."""
+        folder = folder or BUNDLED
+        languages = [language for language in LANGUAGES if (folder / language).is_dir()]
+        if (folder / "config.json").exists() or not languages:
+            checkpoint = Checkpoint.load(folder)
+            language = checkpoint.config.language
+            return cls(Checkpoint.load(), {language: checkpoint}) if language else cls(checkpoint, {})
+        specialists = {language: Checkpoint.load(folder / language) for language in languages}
+        for language, checkpoint in specialists.items():
+            if (own := checkpoint.config.language or language) != language:
+                raise SetupError(f"{folder / language} holds a detector for {own}. Rename that folder.")
+        return cls(Checkpoint.load(), specialists)
