@@ -23,9 +23,7 @@ from shared.profiles import PROFILES
 from shared.settings import Settings
 from shared.taxonomy import Language
 
-_CHUNK_CHARACTERS = {"cpu": 1000, "cuda": 30_000}
-# Threads that wait for the GPU are what fills its next batch.
-_CUDA_THREADS = 32
+_TORCH_BATCH_CHARACTERS = 8000
 _EDITOR_PASSES = 4
 _NEEDS_TORCH = "needs torch and transformers: install the package with its `torch` extra"
 
@@ -43,8 +41,11 @@ class DetectorService:
         self._panel = Panel(self._reader, specialists, PROFILES[settings.profile])
         self._critic = _critic(self._reader, self._panel, settings, device)
         self._editor = Editor(self._reader, self._critic)
-        threads = settings.threads or (_CUDA_THREADS if device == "cuda" else usable_cpus())
-        self._workers = Workers(threads, _CHUNK_CHARACTERS[device])
+        if _runs_in_torch(settings, device):
+            # One thread keeps torch busy, and more would only fight over the interpreter's lock.
+            self._workers = Workers(settings.threads or 1, _TORCH_BATCH_CHARACTERS)
+        else:
+            self._workers = Workers(settings.threads or usable_cpus())
         models = "+".join(each.version for each in (self._reader, *specialists.values()))
         parts = device, settings.cpu_runtime, settings.profile, settings.critic_model, settings.critic_layer
         self._version = f"{models}-{hashlib.sha256(repr(parts).encode()).hexdigest()[:8]}"
@@ -55,7 +56,7 @@ class DetectorService:
     async def detect(
         self, texts: Sequence[str], language: Language | None = None, policy: Policy = DEFAULT_POLICY
     ) -> list[Detection]:
-        return await self._workers.map(lambda chunk: self._panel.detect(chunk, language, policy), texts, len)
+        return await self._workers.map(self._panel.detect, texts, len, language, policy)
 
     async def rate(self, texts: Sequence[str]) -> list[Rating]:
         return await self._workers.map(self._panel.rate, texts, len)
@@ -89,8 +90,12 @@ def _device(settings: Settings) -> str:
     return "cuda" if has_cuda else "cpu"
 
 
+def _runs_in_torch(settings: Settings, device: str) -> bool:
+    return device == "cuda" or settings.cpu_runtime == "torch"
+
+
 def _runtime(checkpoint: Checkpoint, settings: Settings, device: str) -> Runtime:
-    if device == "cpu" and settings.cpu_runtime == "onnx":
+    if not _runs_in_torch(settings, device):
         return OnnxRuntime(checkpoint)
     try:
         from detector_service.model.torch_runtime import TorchRuntime

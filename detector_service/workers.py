@@ -3,10 +3,13 @@
 import asyncio
 import math
 import os
+import threading
+from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from shared.tasks import map_concurrently
 
@@ -14,6 +17,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _CPU_LIMIT = Path("/sys/fs/cgroup/cpu.max")
+_QUICK_CHARACTERS = 1000
 
 
 def usable_cpus(limit_file: Path = _CPU_LIMIT) -> int:
@@ -23,18 +27,67 @@ def usable_cpus(limit_file: Path = _CPU_LIMIT) -> int:
     return cpus if quota == "max" else min(cpus, math.ceil(int(quota) / int(period)))
 
 
+class _Job(NamedTuple):
+    work: Callable[..., list[Any]]
+    options: tuple[object, ...]
+    items: list[Any]
+    size: int
+    outcome: Future[list[Any]]
+
+
+class _Lane:
+    """A thread that comes free takes the next job and the like ones behind it, so batches grow and never wait."""
+
+    def __init__(self, name: str, threads: int, batch_characters: int) -> None:
+        self.pool = ThreadPoolExecutor(threads, name)
+        self._batch_characters = batch_characters
+        self._waiting: deque[_Job] = deque()
+        self._lock = threading.Lock()
+
+    async def run(self, job: _Job) -> list[Any]:
+        self._waiting.append(job)
+        self.pool.submit(self._run_next)
+        return await asyncio.wrap_future(job.outcome)
+
+    def _run_next(self) -> None:
+        if not (jobs := [job for job in self._take() if job.outcome.set_running_or_notify_cancel()]):
+            return
+        try:
+            results = iter(jobs[0].work([item for job in jobs for item in job.items], *jobs[0].options))
+        except BaseException as error:  # The tokenizer's panics are not Exceptions.
+            for job in jobs:
+                job.outcome.set_exception(error)
+        else:
+            for job in jobs:
+                job.outcome.set_result(list(islice(results, len(job.items))))
+
+    def _take(self) -> list[_Job]:
+        jobs: list[_Job] = []
+        room = self._batch_characters
+        with self._lock:
+            while self._waiting:
+                job = self._waiting[0]
+                if jobs and (job.size >= room or (job.work, job.options) != (jobs[0].work, jobs[0].options)):
+                    break
+                jobs.append(self._waiting.popleft())
+                room -= job.size + 1
+        return jobs
+
+
 class Workers:
     """Large jobs have threads of their own, so that a short comment never queues behind one."""
 
-    def __init__(self, threads: int, chunk_characters: int) -> None:
+    def __init__(self, threads: int, batch_characters: int = 0) -> None:
+        """Without `batch_characters`, no call holds the items of two requests."""
         self._threads = threads
-        self._chunk_characters = chunk_characters
-        self._quick = ThreadPoolExecutor(threads, "aegis-quick")
-        self._bulk = ThreadPoolExecutor(threads, "aegis-bulk")
+        self._chunk_characters = max(batch_characters, _QUICK_CHARACTERS)
+        self._quick = _Lane("aegis-quick", threads, batch_characters)
+        self._bulk = _Lane("aegis-bulk", threads, batch_characters)
 
     async def map(
-        self, work: Callable[[list[Item]], list[Result]], items: Sequence[Item], size: Callable[[Item], int]
+        self, work: Callable[..., list[Result]], items: Sequence[Item], size: Callable[[Item], int], *options: object
     ) -> list[Result]:
+        """`work` takes some of the items, and then the options."""
         chunks: list[list[Item]] = []
         room = 0
         for item in items:
@@ -43,12 +96,14 @@ class Workers:
                 room = self._chunk_characters
             chunks[-1].append(item)
             room -= size(item)
-        pool = self._quick if len(chunks) == 1 and room >= 0 else self._bulk
-        loop = asyncio.get_running_loop()
+        lane = self._quick if sum(map(size, items)) <= _QUICK_CHARACTERS else self._bulk
+
+        async def run(chunk: list[Item]) -> list[Result]:
+            return await lane.run(_Job(work, options, chunk, sum(map(size, chunk)), Future()))
+
         # A job queues only a few chunks at a time, so two large jobs take turns.
-        done = await map_concurrently(lambda chunk: loop.run_in_executor(pool, work, chunk), chunks, 2 * self._threads)
-        return [result for results in done for result in results]
+        return [result for results in await map_concurrently(run, chunks, 2 * self._threads) for result in results]
 
     def close(self) -> None:
-        for pool in (self._quick, self._bulk):
-            pool.shutdown(wait=False, cancel_futures=True)
+        for lane in (self._quick, self._bulk):
+            lane.pool.shutdown(wait=False, cancel_futures=True)

@@ -1,9 +1,7 @@
 """The encoder in torch, from the same weights, dequantised. Half precision on CUDA."""
 
 import threading
-from collections import deque
 from collections.abc import Sequence
-from concurrent.futures import Future
 from typing import Any
 
 import torch
@@ -15,8 +13,6 @@ from detector_service.model.cuda_graphs import MAX_ROWS, Graphs, Pass
 from detector_service.model.runtime import States
 
 _NOTHING = -1
-
-_Job = tuple[Sequence[Sequence[int]], Future[list[States]]]
 
 
 def empty_encoder(shape: EncoderShape) -> PreTrainedModel:
@@ -49,29 +45,9 @@ class TorchRuntime:
         self._pass: Pass = (
             Graphs(self._states, self._config.window_tokens, _NOTHING) if device == "cuda" else self._states
         )
-        self._waiting: deque[_Job] = deque()
         self._in_use = threading.Lock()
 
     def encode(self, windows: Sequence[Sequence[int]]) -> list[States]:
-        """Whichever thread gets the device runs all that is waiting, so batches grow with load and never wait."""
-        result: Future[list[States]] = Future()
-        self._waiting.append((windows, result))
-        with self._in_use:
-            if not result.done():
-                self._run([self._waiting.popleft() for _ in range(len(self._waiting))])
-        return result.result()
-
-    def _run(self, jobs: list[_Job]) -> None:
-        try:
-            states = iter(self._encode_sorted([window for windows, _ in jobs for window in windows]))
-        except Exception as error:
-            for _, result in jobs:
-                result.set_exception(error)
-        else:
-            for windows, result in jobs:
-                result.set_result([next(states) for _ in windows])
-
-    def _encode_sorted(self, windows: Sequence[Sequence[int]]) -> list[States]:
         by_length = sorted(range(len(windows)), key=lambda index: len(windows[index]))
         states: dict[int, States] = {}
         for first in range(0, len(windows), MAX_ROWS):
@@ -80,7 +56,8 @@ class TorchRuntime:
         return [states[index] for index in range(len(windows))]
 
     def _encode_batch(self, windows: list[Sequence[int]]) -> list[States]:
-        states = self._pass(pad(windows, _NOTHING)).cpu().numpy()
+        with self._in_use:
+            states = self._pass(pad(windows, _NOTHING)).cpu().numpy()
         # Copies, so that a state that is kept does not hold its whole batch in memory.
         return [States(*states[row, : len(ids)].swapaxes(0, 1).copy()) for row, ids in enumerate(windows)]
 

@@ -17,7 +17,6 @@ from detector_service.model.onnx_graph import largest_product_graph
 from detector_service.model.onnx_runtime import open_session, products_saturate
 from detector_service.model.torch_runtime import TorchRuntime
 from detector_service.reader import Reader
-from detector_service.workers import usable_cpus
 from shared.taxonomy import TAGS
 
 TEXTS = [
@@ -77,8 +76,3 @@ def test_the_bundled_model_is_small_and_from_open_data(checkpoint):
     assert sum(path.stat().st_size for path in BUNDLED.iterdir()) < 45_000_000
     assert checkpoint.config.trained_on
     assert all(regex.match("MIT|CC0|CC BY|Apache", terms) for terms in checkpoint.config.trained_on.values())
-
-
-def test_threads_follow_a_containers_cpu_limit(tmp_path):
-    (tmp_path / "cpu.max").write_text("50000 100000\n")
-    assert usable_cpus(tmp_path / "cpu.max") == 1

@@ -1,0 +1,61 @@
+import asyncio
+import threading
+
+import pytest
+
+from detector_service.workers import Workers, usable_cpus
+
+
+def calls_for(requests, batch_characters, leaving=()):
+    """Sends the requests while the one thread is busy, and gives the calls that were made and each one's outcome."""
+    calls, busy, free = [], threading.Event(), threading.Event()
+
+    def work(texts, suffix):
+        busy.set()
+        free.wait(10)
+        calls.append(texts)
+        return [text + suffix for text in texts]
+
+    async def main():
+        workers = Workers(1, batch_characters)
+        first = asyncio.create_task(workers.map(work, ["first"], len, ""))
+        await asyncio.to_thread(busy.wait)
+        tasks = [asyncio.create_task(workers.map(work, texts, len, suffix)) for texts, suffix in requests]
+        await asyncio.sleep(0)
+        for index in leaving:
+            tasks[index].cancel()
+            await asyncio.wait([tasks[index]])
+        free.set()
+        await first
+        return await asyncio.gather(*tasks, return_exceptions=True)
+
+    outcomes = asyncio.run(main())
+    return calls[1:], outcomes
+
+
+@pytest.mark.parametrize(
+    ("batch_characters", "expected"),
+    [
+        (100, [["a", "b", "c"], ["d"], ["e" * 99]]),
+        (0, [["a", "b"], ["c"], ["d"], ["e" * 99]]),
+    ],
+)
+def test_waiting_requests_share_a_call_only_with_the_same_options_and_within_the_budget(batch_characters, expected):
+    calls, outcomes = calls_for([(["a", "b"], "!"), (["c"], "!"), (["d"], "?"), (["e" * 99], "?")], batch_characters)
+    assert calls == expected
+    assert outcomes == [["a!", "b!"], ["c!"], ["d?"], ["e" * 99 + "?"]]
+
+
+def test_a_request_that_was_given_up_is_not_run():
+    calls, outcomes = calls_for([(["a"], "!"), (["b"], "!")], 100, leaving=[0])
+    assert (calls, outcomes[1]) == ([["b"]], ["b!"])
+
+
+def test_a_failure_reaches_its_callers_and_the_next_are_served():
+    _, outcomes = calls_for([(["a"], None), (["b"], None), (["c"], "!")], 100)
+    assert [type(outcome) for outcome in outcomes] == [TypeError, TypeError, list]
+
+
+def test_threads_follow_a_containers_cpu_limit(tmp_path):
+    (tmp_path / "cpu.max").write_text("50000 100000\n")
+    assert usable_cpus(tmp_path / "cpu.max") == 1
