@@ -5,7 +5,6 @@ from fastapi import FastAPI
 from gateway.app import create_app
 from gateway.moderator import Moderator
 from gateway.ports import Detector, Generator
-from gateway.remote import RemoteDetector, RemoteGenerator
 from generator_service.service import GeneratorService
 from shared.settings import Settings
 from shared.taxonomy import LANGUAGES
@@ -21,9 +20,11 @@ def gateway_app(settings: Settings) -> FastAPI:
 
 
 def build_detector(settings: Settings) -> Detector:
+    # Each kind of process loads only the libraries that it uses: they take time and memory.
     if settings.detector_url:
+        from gateway.remote import RemoteDetector
+
         return RemoteDetector(settings.detector_url, settings.service_key)
-    # A gateway alone has no use for the model's libraries, or for the memory that they take.
     from detector_service.service import DetectorService
 
     return DetectorService(settings)
@@ -31,5 +32,7 @@ def build_detector(settings: Settings) -> Detector:
 
 def build_generator(settings: Settings) -> Generator | None:
     if settings.generator_url:
+        from gateway.remote import RemoteGenerator
+
         return RemoteGenerator(settings.generator_url, settings.service_key)
     return GeneratorService(settings) if any(settings.llm_for(language)[0] for language in LANGUAGES) else None

@@ -1,14 +1,16 @@
 """The detector and the generator as separate services."""
 
 import asyncio
+import json
 import math
 import time
 from collections import deque
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, TypeVar, cast
+from urllib.parse import urlsplit
 
-import httpx
+import aiohttp
 from pydantic import TypeAdapter
 
 from shared.detection import Detection
@@ -40,6 +42,7 @@ _TRIES_OF_ONE_ADDRESS = 3
 # The detector gets this long to answer, and more for more text.
 _BASE_SECONDS = 10
 _BYTES_A_SECOND = 2000
+_CONNECTION_LOST = aiohttp.ClientConnectionError, aiohttp.ClientPayloadError
 _adapter = cache(TypeAdapter)
 
 
@@ -52,16 +55,17 @@ class _Remote:
     def __init__(self, urls: str, key: str | None) -> None:
         self._urls = deque(url.strip().rstrip("/") for url in urls.split(","))
         self._failed_at = dict.fromkeys(self._urls, -math.inf)
-        self._client = httpx.AsyncClient(
-            headers={"Content-Type": "application/json"} | ({"Authorization": f"Bearer {key}"} if key else {}),
-            # Below uvicorn's 5 s, so that we never reuse a connection that it is closing.
-            limits=httpx.Limits(max_connections=None, max_keepalive_connections=32, keepalive_expiry=3),
-            # Comments are not to pass through whatever proxy the environment names.
-            trust_env=False,
-        )
+        self._key = key
         self._version = ""
         self._version_expires = 0.0
         self._asking: asyncio.Task[str] | None = None
+
+    @cached_property
+    def _session(self) -> aiohttp.ClientSession:
+        """Made on the event loop. It takes no proxy from the environment, so comments pass through none."""
+        # Idle connections go before uvicorn's 5 s, so that we never reuse one that it is closing.
+        connector = aiohttp.TCPConnector(limit=0, keepalive_timeout=3, use_dns_cache=False)
+        return aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())
 
     async def version(self) -> str:
         """Asked again every few seconds, so that a replaced model stops hitting its forerunner's results."""
@@ -82,32 +86,44 @@ class _Remote:
         return self._version
 
     async def aclose(self) -> None:
-        await self._client.aclose()
+        await self._session.close()
 
     async def _call(self, path: str, content: bytes | None, shape: type[T], seconds: float | None) -> T:
         """Every call can be repeated, so a replica that dies costs no request its answer."""
         for url in self._attempts():
             started = time.monotonic()
             try:
-                reply = await self._client.request(
-                    "GET" if content is None else "POST",
-                    url + path,
-                    content=content,
-                    headers={"X-Request-ID": request_id.get()},
-                    timeout=httpx.Timeout(seconds, connect=_CONNECT_SECONDS),
-                )
-                return cast(T, _adapter(cast(Any, shape)).validate_python(reply.raise_for_status().json()))
+                answer = await self._send(url + path, content, seconds)
+                return cast(T, _adapter(cast(Any, shape)).validate_python(json.loads(answer)))
             except asyncio.CancelledError:
                 if time.monotonic() - started > _CONNECT_SECONDS:
                     self._failed_at[url] = time.monotonic()
                 raise
-            except (httpx.HTTPError, ValueError) as error:
+            except (aiohttp.ClientError, TimeoutError, ValueError) as error:
                 self._failed_at[url] = time.monotonic()
-                refused = isinstance(error, httpx.HTTPStatusError)
-                cause = f"status {reply.status_code}" if refused else type(error).__name__
-                if len(self._urls) == 1 and not isinstance(error, httpx.NetworkError | httpx.RemoteProtocolError):
+                cause = (
+                    f"status {error.status}" if isinstance(error, aiohttp.ClientResponseError) else type(error).__name__
+                )
+                if len(self._urls) == 1 and (
+                    isinstance(error, TimeoutError) or not isinstance(error, _CONNECTION_LOST)
+                ):
                     break
         raise self._unavailable(f"The {self._name} service gave no answer ({cause}).")
+
+    async def _send(self, url: str, content: bytes | None, seconds: float | None) -> bytes:
+        headers = {"Content-Type": "application/json", "X-Request-ID": request_id.get()}
+        if self._key and "@" not in urlsplit(url).netloc:  # A password in the URL takes the key's place.
+            headers["Authorization"] = f"Bearer {self._key}"
+        async with self._session.request(
+            "GET" if content is None else "POST",
+            url,
+            data=content,
+            headers=headers,
+            timeout=aiohttp.ClientTimeout(total=seconds, connect=_CONNECT_SECONDS),
+            allow_redirects=False,
+            raise_for_status=True,
+        ) as reply:
+            return await reply.read()
 
     def _attempts(self) -> list[str]:
         """The replicas in turn, those that failed lately last. One address may have several behind it."""
