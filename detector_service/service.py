@@ -33,7 +33,6 @@ class DetectorService:
         lineup, device = Lineup.load(settings.model), _device(settings)
 
         def reader(checkpoint: Checkpoint) -> Reader:
-            MODEL.labels(checkpoint.version, device).set(1)
             return Reader(checkpoint, _runtime(checkpoint, settings, device))
 
         self._reader = reader(lineup.general)
@@ -49,6 +48,7 @@ class DetectorService:
         models = "+".join(each.version for each in (self._reader, *specialists.values()))
         parts = device, settings.cpu_runtime, settings.profile, settings.critic_model, settings.critic_layer
         self._version = f"{models}-{hashlib.sha256(repr(parts).encode()).hexdigest()[:8]}"
+        MODEL.labels(models, device).set(1)
 
     async def version(self) -> str:
         return self._version
@@ -96,7 +96,7 @@ def _runs_in_torch(settings: Settings, device: str) -> bool:
 
 def _runtime(checkpoint: Checkpoint, settings: Settings, device: str) -> Runtime:
     if not _runs_in_torch(settings, device):
-        return OnnxRuntime(checkpoint)
+        return OnnxRuntime(checkpoint, 1 if settings.threads == 1 else usable_cpus())
     try:
         from detector_service.model.torch_runtime import TorchRuntime
     except ImportError as error:

@@ -44,7 +44,7 @@ def run(options: argparse.Namespace) -> None:
                 if name == scenarios.LATENCY
                 else rate and name in scenarios.RATES and value / rate
             )
-            print(f"  {value:8.2f}  {name}" + (f" ({gain:.1f} times the baseline's speed)" if gain else ""), flush=True)
+            print(f"  {value:8.2f}  {name}" + (f" ({gain:.3g} times the baseline's speed)" if gain else ""), flush=True)
 
 
 def _comments(data: Path, count: int) -> list[str]:

@@ -20,11 +20,7 @@ class _Builder:
         self._checkpoint = checkpoint
         self._shape = checkpoint.config.encoder
 
-    def embeddings(self, ids: str, positions: str) -> str:
-        table = "encoder.embeddings.word_embeddings.weight"
-        rows = self._node("Gather", self._stored(table), ids)
-        scales = self._node("Gather", self._constant(self._checkpoint.tensors[table + SCALE_SUFFIX][:, None]), ids)
-        words = self._node("Mul", self._node("Cast", rows, to=TensorProto.FLOAT), scales)
+    def embeddings(self, words: str, positions: str) -> str:
         places = self._checkpoint.dequantised("encoder.embeddings.position_embeddings.weight")
         segment = self._checkpoint.dequantised("encoder.embeddings.token_type_embeddings.weight")[0]
         placed = self._node("Gather", self._constant(places[self._shape.first_position :] + segment), positions)
@@ -72,9 +68,9 @@ class _Builder:
 
 
 def encoder_graph(checkpoint: Checkpoint) -> tuple[bytes, Weights]:
-    """Inputs `ids` and `positions`, of shape (1, tokens); outputs the last and the critic's states."""
+    """Inputs the `words`' vectors and their `positions`, for one window; outputs the last and the critic's states."""
     builder = _Builder(checkpoint)
-    states = [builder.embeddings("ids", "positions")]
+    states = [builder.embeddings("words", "positions")]
     for index in range(checkpoint.config.encoder.num_hidden_layers):
         states.append(builder.layer(states[-1], index))
     outputs = {"last": states[-1], "middle": states[checkpoint.config.critic_layer]}
@@ -82,7 +78,12 @@ def encoder_graph(checkpoint: Checkpoint) -> tuple[bytes, Weights]:
     graph = helper.make_graph(
         builder.nodes,
         "encoder",
-        [helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"]) for name in ("ids", "positions")],
+        [
+            helper.make_tensor_value_info(
+                "words", TensorProto.FLOAT, [1, "tokens", checkpoint.config.encoder.hidden_size]
+            ),
+            helper.make_tensor_value_info("positions", TensorProto.INT64, [1, "tokens"]),
+        ],
         [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
     )
     return _serialised(graph, builder.constants)

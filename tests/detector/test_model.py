@@ -14,7 +14,7 @@ from detector_service.detector import Detector
 from detector_service.model.checkpoint import BUNDLED
 from detector_service.model.crf import OUTSIDE, CrfDecoder, constrain
 from detector_service.model.onnx_graph import largest_product_graph
-from detector_service.model.onnx_runtime import open_session, products_saturate
+from detector_service.model.onnx_runtime import OnnxRuntime, open_session, products_saturate
 from detector_service.model.torch_runtime import TorchRuntime
 from detector_service.reader import Reader
 from shared.taxonomy import TAGS
@@ -50,6 +50,13 @@ def test_torch_agrees_with_the_int8_runtime_from_many_threads(checkpoint, reader
     for ours, theirs in zip(Detector(reader).detect(TEXTS), found, strict=True):
         assert ours.score == pytest.approx(theirs.score, abs=0.05)
         assert character_f1(ours.spans, theirs.spans) >= 0.8
+
+
+def test_a_comment_gets_the_same_verdict_on_two_cores_as_on_one_and_in_a_crowd(checkpoint, reader):
+    expected, wide = Detector(reader).detect(TEXTS), Detector(Reader(checkpoint, OnnxRuntime(checkpoint, cores=2)))
+    assert [wide.detect([text])[0] for text in TEXTS] == expected
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(wide.detect, [TEXTS] * 4)) == [expected] * 4
 
 
 def test_the_largest_int8_product_is_exact_on_this_cpu():
