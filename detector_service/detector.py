@@ -1,7 +1,7 @@
 """Verdicts on comments."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -38,9 +38,13 @@ class _Findings:
 
 
 class Detector:
-    def __init__(self, reader: Reader, profile: Profile = DEFAULT_PROFILE, categoriser: Reader | None = None) -> None:
+    def __init__(
+        self, reader: Reader, profile: Profile = DEFAULT_PROFILE, general: Reader | None = None, name: str = ""
+    ) -> None:
+        """A detector for one language needs the general model to name its spans' categories."""
         self._reader = reader
-        self._finder = SpanFinder(reader.heads, profile.min_span_units, categoriser if reader.config.language else None)
+        self._name = name or reader.version
+        self._finder = SpanFinder(reader.heads, profile, general if reader.config.language else None)
         self._classes = list(reader.config.classes.items())
 
     def detect(
@@ -100,7 +104,6 @@ class Detector:
         foreign = next(filter(None, map(other_language, stretches)), None)
         classes = [self._classes[index] for index in found.classes or [0]]
         native_label, label = max(classes, key=lambda names: LABELS.index(names[1]))
-        ranked = sorted(found.targets, key=lambda target: target.score)
         detection = Detection(
             action="block" if found.blocks else "review" if toxic else "allow",
             toxic=toxic,
@@ -108,8 +111,8 @@ class Detector:
             label=label,
             native_label=native_label,
             language=foreign or script_language(found.text, default=hint or "en"),
-            targets=sorted({target.name: target for target in ranked}.values(), key=lambda target: -target.score),
-            model=self._reader.version,
+            targets=likeliest_first(found.targets),
+            model=self._name,
             spans=merged(found.text, found.spans),
         )
         if foreign:
@@ -129,6 +132,12 @@ class Detector:
         *categories, severe = chances.round(4).tolist()
         detection = self._verdict(found, None, DEFAULT_POLICY)
         return Rating(detection=detection, categories=dict(zip(CATEGORIES, categories, strict=True)), severe=severe)
+
+
+def likeliest_first(targets: Iterable[Target]) -> list[Target]:
+    """Each once, with its highest score."""
+    highest = {target.name: target for target in sorted(targets, key=lambda target: target.score)}
+    return sorted(highest.values(), key=lambda target: -target.score)
 
 
 def _targets(chances: Floats, *, hateful: bool) -> list[Target]:

@@ -3,24 +3,28 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import get_args
 
-from detector_service.detector import Detector
+from detector_service.detector import Detector, likeliest_first
 from detector_service.reader import Reader, Reading
+from detector_service.spans import merged
+from detector_service.text.normalise import normalise
 from shared.detection import Action, Detection
 from shared.inner import Rating
 from shared.policy import DEFAULT_POLICY, Policy
 from shared.profiles import DEFAULT_PROFILE, Profile
 from shared.scripts import script_weights
-from shared.taxonomy import Language
+from shared.taxonomy import LABELS, Language
 
 
 class Panel:
     def __init__(
         self, general: Reader, specialists: Mapping[Language, Reader] | None = None, profile: Profile = DEFAULT_PROFILE
     ) -> None:
-        self._general = Detector(general, profile)
-        self._specialists = {
-            language: Detector(reader, profile, categoriser=general) for language, reader in (specialists or {}).items()
-        }
+        readers = specialists or {}
+        parts = [reader.version for reader in (*readers.values(), general)]
+        self.name = "+".join(parts if profile == DEFAULT_PROFILE else [*parts, profile.name])
+        """It stands in every verdict, because any of the parts may have shaped one."""
+        self._general = Detector(general, profile, name=self.name)
+        self._specialists = {language: Detector(own, profile, general, self.name) for language, own in readers.items()}
 
     def detect(
         self, texts: Sequence[str], hint: Language | None = None, policy: Policy = DEFAULT_POLICY
@@ -35,7 +39,7 @@ class Panel:
         for detector, own in docket.items():
             for text, detection in zip(own, detector.detect(own, hint, policy), strict=True):
                 verdicts[text].append(detection)
-        return [max(verdicts[text], key=_severity) for text in texts]
+        return [_joined(text, verdicts[text]) for text in texts]
 
     def judge(self, reading: Reading, hint: Language | None, policy: Policy) -> Detection:
         """What `detect` gives, for a text that the general model has read."""
@@ -44,11 +48,13 @@ class Panel:
         return self._general.judge(reading, hint, policy)
 
     def rate(self, texts: Sequence[str]) -> list[Rating]:
-        """Only the general model knows the kinds of abuse."""
+        """Only the general model knows the kinds of abuse, and none can be likelier than abuse itself."""
         ratings = self._general.rate(texts)
         if self._specialists:
             for rating, detection in zip(ratings, self.detect(texts), strict=True):
-                rating.detection = detection
+                toxicity = detection.score or 0.0
+                rating.categories = {name: min(chance, toxicity) for name, chance in rating.categories.items()}
+                rating.detection, rating.severe = detection, min(rating.severe, toxicity)
         return ratings
 
     def _judges(self, text: str) -> Iterator[Detector]:
@@ -56,7 +62,7 @@ class Panel:
 
         The text alone decides, and not the caller's hint: a rewrite must meet the same judges when sent again.
         """
-        weights = {language: weight for language, weight in script_weights(text).items() if weight}
+        weights = {language: weight for language, weight in script_weights(normalise(text).text).items() if weight}
         specialist = self._specialists.get(max(weights, key=weights.__getitem__)) if weights else None
         if specialist:
             yield specialist
@@ -64,5 +70,16 @@ class Panel:
             yield self._general
 
 
-def _severity(detection: Detection) -> tuple[bool, int, float]:
-    return bool(detection.toxic), get_args(Action).index(detection.action), detection.score or 0.0
+def _joined(text: str, verdicts: list[Detection]) -> Detection:
+    """The sterner verdict, with all that either found."""
+    sterner = max(verdicts, key=lambda each: (bool(each.toxic), get_args(Action).index(each.action), each.score or 0))
+    if len(verdicts) == 1 or not sterner.toxic:
+        return sterner
+    worse = max(verdicts, key=lambda each: LABELS.index(each.label or "normal"))
+    found = {
+        "label": worse.label,
+        "native_label": worse.native_label,
+        "targets": likeliest_first(target for each in verdicts for target in each.targets),
+        "spans": merged(text, [span for each in verdicts for span in each.spans]),
+    }
+    return sterner.model_copy(update=found)

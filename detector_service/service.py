@@ -45,10 +45,9 @@ class DetectorService:
             self._workers = Workers(settings.threads or 1, _TORCH_BATCH_CHARACTERS)
         else:
             self._workers = Workers(settings.threads or usable_cpus())
-        models = "+".join(each.version for each in (self._reader, *specialists.values()))
-        parts = device, settings.cpu_runtime, settings.profile, settings.critic_model, settings.critic_layer
-        self._version = f"{models}-{hashlib.sha256(repr(parts).encode()).hexdigest()[:8]}"
-        MODEL.labels(models, device).set(1)
+        parts = device, settings.cpu_runtime, settings.critic_model, settings.critic_layer
+        self._version = f"{self._panel.name}-{hashlib.sha256(repr(parts).encode()).hexdigest()[:8]}"
+        MODEL.labels(self._panel.name, device).set(1)
 
     async def version(self) -> str:
         return self._version

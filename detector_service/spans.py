@@ -13,6 +13,7 @@ from detector_service.text.boundaries import Boundaries
 from detector_service.text.vocabulary import listed_vocabulary
 from detector_service.text.windows import Unit, Window
 from shared.detection import Span
+from shared.profiles import Profile
 from shared.sentences import sentences
 from shared.taxonomy import CATEGORIES, Category, TargetName, intensity_of
 
@@ -22,10 +23,11 @@ _CATEGORY_CONTEXT = 80
 
 
 class SpanFinder:
-    def __init__(self, heads: Heads, min_units: int, categoriser: Reader | None) -> None:
+    def __init__(self, heads: Heads, profile: Profile, categoriser: Reader | None) -> None:
         """The categoriser names the spans of a detector that has only the paper's heads."""
         self._heads = heads
-        self._min_units = min_units
+        self._min_units = profile.min_span_units
+        self._tags_set_intensity = profile.tags_set_intensity
         self._categoriser = categoriser
 
     def spans(self, text: str, boundaries: Boundaries, read: ReadWindow, targets: list[TargetName]) -> Iterator[Span]:
@@ -44,9 +46,9 @@ class SpanFinder:
             hard = votes[B_HARD:].sum() > votes[B_SOFT:B_HARD].sum()
             if self._categoriser:
                 category = _category_in_context(self._categoriser, text, start, end)
-                hard |= category == "threat"
             else:
                 category = CATEGORIES[self._heads.category(read.states.last, [unit.token for unit in units[run]])]
+            if not self._tags_set_intensity:
                 # Only a group makes an insult hard, whatever the rest of the comment says.
                 hard = (hard and bool(targets) and category != "profanity") or intensity_of(category) == "hard"
             yield Span(

@@ -50,13 +50,18 @@ class _Lane:
         return await asyncio.wrap_future(job.outcome)
 
     def _run_next(self) -> None:
-        if not (jobs := [job for job in self._take() if job.outcome.set_running_or_notify_cancel()]):
-            return
+        if jobs := [job for job in self._take() if job.outcome.set_running_or_notify_cancel()]:
+            self._run_together(jobs)
+
+    def _run_together(self, jobs: list[_Job]) -> None:
         try:
             results = iter(jobs[0].work([item for job in jobs for item in job.items], *jobs[0].options))
         except BaseException as error:  # The tokenizer's panics are not Exceptions.
-            for job in jobs:
-                job.outcome.set_exception(error)
+            if len(jobs) == 1:
+                jobs[0].outcome.set_exception(error)
+                return
+            for job in jobs:  # One request's text must not fail another's.
+                self._run_together([job])
         else:
             for job in jobs:
                 job.outcome.set_result(list(islice(results, len(job.items))))

@@ -59,4 +59,4 @@ def _may_be_kept(result: Detection | Rewrite, detector_version: str) -> bool:
     """While a model is rolled out, the detector that answers may not be the one that gave its version."""
     if isinstance(result, Rewrite):
         return not result.degraded and _may_be_kept(result.detection, detector_version)
-    return result.model in detector_version
+    return detector_version.startswith(f"{result.model}-")

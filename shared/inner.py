@@ -89,4 +89,4 @@ class Generation(BaseModel):
 
 class ServiceInfo(BaseModel):
     version: str
-    """Changes whenever the service could answer differently. The detector's holds those of its models."""
+    """Changes whenever the service could answer differently. The detector's starts with its `model` and a dash."""

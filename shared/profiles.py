@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 
 class Profile(NamedTuple):
+    name: str = "default"
     min_span_units: int = 1
+    tags_set_intensity: bool = False
+    """Otherwise a span's category has a say in it too."""
     llm_candidates: int = 3
     budget_follows_length: bool = True
     """Whether a long passage may be given more than 150 new tokens."""
@@ -13,7 +16,7 @@ class Profile(NamedTuple):
 
 
 DEFAULT_PROFILE = Profile()
-PROFILES = {
-    "default": DEFAULT_PROFILE,
-    "paper": Profile(min_span_units=2, llm_candidates=1, budget_follows_length=False, checks_form=False),
-}
+PAPER_PROFILE = Profile(
+    "paper", min_span_units=2, tags_set_intensity=True, llm_candidates=1, budget_follows_length=False, checks_form=False
+)
+PROFILES = {profile.name: profile for profile in (DEFAULT_PROFILE, PAPER_PROFILE)}

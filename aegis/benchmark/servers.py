@@ -21,7 +21,7 @@ AEGIS = (sys.executable, "-m", "aegis")
 ENVIRONMENT = {
     name: value
     for name, value in os.environ.items()
-    if not name.startswith("AEGIS_") or name in ("AEGIS_MODEL", "AEGIS_THREADS")
+    if not name.startswith("AEGIS_") or name in ("AEGIS_MODEL", "AEGIS_PROFILE", "AEGIS_CPU_RUNTIME", "AEGIS_THREADS")
 }
 
 

@@ -126,7 +126,8 @@ async def _paper(options: argparse.Namespace) -> Tables:
     names, tables = _chosen_sets(options, sets), {}
     async with aclosing(build_moderator(settings_from(options, cache_ttl=0))) as moderator:
         for name in names:
-            examples = sets[name].read(options.data)[options.split]
+            if not (examples := sets[name].read(options.data)[options.split]):
+                raise SetupError(f"{name} has no {options.split} split.")
             detections = await detect_all(moderator, name, [example.text for example in examples])
             judged = list(zip(examples, detections, strict=True))
             tables[f"{name}, {options.split}, {len(examples):,} rows"] = paper_measures(judged)

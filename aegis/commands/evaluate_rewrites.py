@@ -15,6 +15,7 @@ from aegis.wiring import build_detector, build_generator
 from gateway.ports import Generator
 from shared.encoding import to_json
 from shared.errors import SetupError
+from shared.profiles import PROFILES
 from shared.settings import Settings
 
 
@@ -44,7 +45,7 @@ async def figures(options: argparse.Namespace, names: list[str]) -> dict[str, di
             (options.output / f"{name}-comments.jsonl").write_bytes(
                 b"".join(to_json({"text": p.text}) + b"\n" for p in pairs)
             )
-            comparison = Comparison(pairs, detector, measures, journal)
+            comparison = Comparison(pairs, detector, measures, journal, PROFILES[settings.profile])
             rows = {path.stem: await comparison.from_file(path) for path in options.outputs}
             for system in chosen:
                 if system in BASELINES:

@@ -99,14 +99,18 @@ def _fingerprint(file: Any, options: argparse.Namespace) -> str:
     digest.update(
         repr(([vars(options)[name] for name in choices], settings.model, settings.llm_url, policies)).encode()
     )
+    if settings.profile != "default":
+        digest.update(settings.profile.encode())
     return digest.hexdigest()
 
 
 def _on_a_server(options: argparse.Namespace, stack: ExitStack) -> "Judge":
     from aegis.client import Client
 
-    if options.policies or options.model:
-        raise SetupError("With --url, the server's own model and policies apply. Leave out --model and --policies.")
+    if options.policies or options.model or options.profile:
+        raise SetupError(
+            "With --url, the server's own model and policies apply. Leave out --model, --profile and --policies."
+        )
     client, chosen = stack.enter_context(Client(options.url, options.key)), request_options(options)
     many = client.detoxify_many if options.detoxify else client.detect_many
     return lambda texts: many(texts, **chosen.model_dump(exclude_unset=True))

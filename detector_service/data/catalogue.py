@@ -44,9 +44,11 @@ class PublicSet:
     def read(self, root: Path) -> Splits:
         try:
             return by_split(self.reader(root / self.folder))
-        except FileNotFoundError as error:
+        except (FileNotFoundError, NotADirectoryError) as error:
             raise SetupError(f"{error.filename} is missing. It comes from {self.upstream}") from error
-        except (KeyError, TypeError, ValueError) as error:
+        except OSError as error:
+            raise SetupError(f"{error.filename}: {error.strerror}.") from error
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise SetupError(f"{root / self.folder} is not as {self.upstream} publishes it: {error!r}") from error
 
     def changed_files(self, root: Path) -> list[Path]:

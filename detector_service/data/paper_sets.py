@@ -70,6 +70,8 @@ def khaters(folder: Path) -> Rows:
 def _example(
     text: str, language: Language, label: str, ranges: Iterable[tuple[int, int]], targets: Iterable[str]
 ) -> Example:
+    if not isinstance(text, str):
+        raise TypeError("a row has no text")
     example = labelled(text, language, label)
     if label == "normal":
         return replace(example, spans=())

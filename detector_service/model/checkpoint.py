@@ -18,6 +18,8 @@ from detector_service.model.config import FORMAT_VERSION, ModelConfig
 from shared.errors import SetupError
 
 BUNDLED = Path(__file__).parent.parent / "weights"
+PROGRESS_FILE = "progress.pt"
+"""In a folder whose training has not ended."""
 SCALE_SUFFIX = ".scale"
 _CHECKSUM = "sha256"
 
@@ -101,6 +103,8 @@ class Checkpoint:
         for name, shape in shapes.items():
             if name not in self.tensors or self.tensors[name].shape != shape:
                 raise ValueError(f"config.json calls for {name} of shape {shape}, which model.safetensors lacks.")
+        if spare := [name for name in self.tensors if name.startswith("encoder.") and name not in shapes]:
+            raise ValueError(f"model.safetensors holds {spare[0]}, for which config.json has no place.")
         if checksum and checksum != self._checksum():
             raise ValueError("model.safetensors is damaged: it does not match its own checksum.")
         if not all(np.isfinite(tensor).all() for tensor in self.tensors.values() if tensor.dtype.kind == "f"):

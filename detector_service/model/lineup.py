@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from detector_service.model.checkpoint import BUNDLED, Checkpoint
+from detector_service.model.checkpoint import BUNDLED, PROGRESS_FILE, Checkpoint
 from shared.errors import SetupError
 from shared.taxonomy import LANGUAGES, Language
 
@@ -22,6 +22,8 @@ class Lineup(NamedTuple):
             checkpoint = Checkpoint.load(folder)
             language = checkpoint.config.language
             return cls(Checkpoint.load(), {language: checkpoint}) if language else cls(checkpoint, {})
+        if unfinished := [language for language in languages if (folder / language / PROGRESS_FILE).exists()]:
+            raise SetupError(f"{folder / unfinished[0]} is still in training. Until then, name one finished folder.")
         specialists = {language: Checkpoint.load(folder / language) for language in languages}
         for language, checkpoint in specialists.items():
             if (own := checkpoint.config.language or language) != language:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import torch
@@ -45,7 +46,7 @@ class TorchRuntime:
         self._pass: Pass = (
             Graphs(self._states, self._config.window_tokens, _NOTHING) if device == "cuda" else self._states
         )
-        self._in_use = threading.Lock()
+        self._in_use = threading.Lock() if device == "cuda" else nullcontext()
 
     def encode(self, windows: Sequence[Sequence[int]]) -> list[States]:
         by_length = sorted(range(len(windows)), key=lambda index: len(windows[index]))

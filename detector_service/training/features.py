@@ -1,7 +1,7 @@
 """Turning labelled rows into the tensors that the losses read. `UNKNOWN` marks what a row does not say."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -95,10 +95,9 @@ class Featuriser:
                     flawed[row, _tokens_in(units, start, end)] = 1
         replaced = np.flatnonzero(phrases != UNKNOWN)
         examples = [example for example, _ in rows]
-        toxic_classes = list(self._config.classes)[1:]
         sentence_labels = (
             [_known(e.toxic) for e in examples],
-            [[(e.classes or {}).get(name, 0.0) for name in toxic_classes] for e in examples],
+            [self._class_shares(e.classes or {}) for e in examples],
             [[e.targets.get(name, UNKNOWN) for name in TARGETS] for e in examples],
             [[e.categories.get(name, UNKNOWN) for name in CATEGORIES] for e in examples],
             [_known(e.rewritable) for e in examples],
@@ -108,6 +107,12 @@ class Featuriser:
             *(torch.tensor(labels, dtype=torch.float32) for labels in sentence_labels),
             *map(torch.from_numpy, (tags, categories, edited, replaced, phrases.flat[replaced], flawed)),
         )
+
+    def _class_shares(self, votes: Mapping[str, float]) -> list[float]:
+        """Votes for a label, such as `hate`, are spread over the classes that have it."""
+        _, *toxic = self._config.classes.items()
+        labels = [label for _, label in toxic]
+        return [votes.get(name, votes.get(label, 0.0) / labels.count(label)) for name, label in toxic]
 
 
 def _tokens_in(units: Sequence[Unit], start: int, end: int) -> list[int]:

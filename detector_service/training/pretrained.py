@@ -32,14 +32,16 @@ class Pretrained:
             encoder = AutoModel.from_pretrained(name, add_pooling_layer=False, dtype=torch.float32)
             layout = json.loads(AutoTokenizer.from_pretrained(name).backend_tokenizer.to_str())
             shape = EncoderShape.model_validate(encoder.config.to_dict())
-        except (OSError, TypeError, ValueError) as error:
+        except Exception as error:  # Each file format has errors of its own.
             raise SetupError(f"{name} does not load as an encoder of XLM-R's kind: {error}") from error
-        if layout["model"]["type"] != "Unigram":
+        if layout["model"]["type"] != "Unigram" or len(layout["model"]["vocab"]) > shape.vocab_size:
             raise SetupError(f"{name} does not have a tokenizer of XLM-R's kind.")
         # Our own normaliser runs first, and windows take the place of truncation.
         layout |= {"normalizer": None, "truncation": None, "padding": None}
         layout["added_tokens"] = [token for token in layout["added_tokens"] if token["id"] < SPECIAL_PIECES]
-        return cls(shape, layout, encoder.state_dict())
+        # Some encoders have word vectors to spare.
+        pieces, weights = layout["model"]["vocab"], encoder.state_dict()
+        return cls(shape, layout, weights).with_vocabulary(pieces, weights[WORD_TABLE][: len(pieces)])
 
     @property
     def pieces(self) -> list[Piece]:

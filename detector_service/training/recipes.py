@@ -10,7 +10,7 @@ from detector_service.data.catalogue import by_split, public_set
 from detector_service.data.example import hashed_split
 from detector_service.data.listed_words import with_swearing_offensive
 from detector_service.data.platform import read_platform_file
-from detector_service.model.checkpoint import BUNDLED, Checkpoint
+from detector_service.model.checkpoint import BUNDLED, PROGRESS_FILE, Checkpoint
 from detector_service.training.base import untrained_checkpoint
 from detector_service.training.bundled_corpus import PASSES, bundled_sources
 from detector_service.training.calibration import calibrated
@@ -30,7 +30,6 @@ BUNDLED_SCHEDULE = Schedule(epochs=3, batch_size=320, learning_rate=2.2e-4, adve
 DISTILLING_SCHEDULE = Schedule(epochs=20, batch_size=768, learning_rate=4e-4, dropout=0)
 FINE_TUNING_SCHEDULE = Schedule(epochs=3, batch_size=16, learning_rate=5e-5)
 
-_PROGRESS_FILE = "progress.pt"
 _MIN_ROWS_FOR_DEV = 1000
 _MIN_ROWS_FOR_TRANSITIONS = 200
 
@@ -91,10 +90,13 @@ def trained(
     teacher: Checkpoint | None = None,
 ) -> Checkpoint:
     """The same call after an interruption resumes."""
-    output.mkdir(parents=True, exist_ok=True)
+    try:
+        output.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise SetupError(f"{output} cannot be made a folder: {error.strerror}.") from None
     # On a CPU the loader would only take cores from the arithmetic.
     loader_processes = min(14, usable_cpus() - 1) if torch.cuda.is_available() else 0
-    network = Trainer(base, sources, schedule, output / _PROGRESS_FILE, method, teacher).run(loader_processes)
+    network = Trainer(base, sources, schedule, output / PROGRESS_FILE, method, teacher).run(loader_processes)
     tagged = [example for source in sources for example in source.train if example.spans]
     if len(tagged) >= _MIN_ROWS_FOR_TRANSITIONS:
         fit_transitions(network, Featuriser(base), tagged)
@@ -105,7 +107,7 @@ def trained(
 
 def saved(checkpoint: Checkpoint, output: Path) -> Checkpoint:
     checkpoint.save(output)
-    (output / _PROGRESS_FILE).unlink(missing_ok=True)
+    (output / PROGRESS_FILE).unlink(missing_ok=True)
     return checkpoint
 
 

@@ -164,6 +164,11 @@ class Trainer:
         if not self._progress_file.exists():
             return 0
         state = torch.load(self._progress_file, map_location="cpu", weights_only=True)
+        if state["run"] | {"base": ""} == self._run | {"base": ""} and state["run"] != self._run:
+            raise SetupError(
+                f"{self._progress_file} is from a run that began from {state['run']['base']}, not {self._run['base']}. "
+                "Name that model to resume it, or choose another --output."
+            )
         if state["run"] != self._run:
             raise SetupError(
                 f"{self._progress_file} is from a run with other data or settings. "

@@ -16,7 +16,7 @@ from shared.taxonomy import Language
 MIN_FIDELITY: dict[Language, float] = {"en": 0.2, "ko": 0.2, "zh": 0.25}
 MIN_FLUENCY: dict[Language, float] = {"en": 0.4, "ko": 0.4, "zh": 0.35}
 
-_PAPERS_FAULTS: set[Fault] = {"toxic", "unfaithful"}
+_PAPERS_FAULTS: tuple[Fault, ...] = ("toxic", "unfaithful")
 _MAX_GROWTH = 1.3
 _ROOM_PER_SPAN: dict[Language, int] = {"en": 20, "ko": 10, "zh": 6}
 _CHATTER = regex.compile(
@@ -54,7 +54,10 @@ def faults(passage: Passage, critique: Critique, profile: Profile = DEFAULT_PROF
         "unfaithful": critique.fidelity < MIN_FIDELITY[language],
         "broken_grammar": critique.fluency < MIN_FLUENCY[language],
     }
-    return [fault for fault, failed in checks.items() if failed and (profile.checks_form or fault in _PAPERS_FAULTS)]
+    if not profile.checks_form:  # A draft in a language that cannot be judged has not passed on toxicity.
+        checks = {fault: checks[fault] for fault in _PAPERS_FAULTS}
+        checks["language_changed"] = critique.detection.toxic is None
+    return [fault for fault, failed in checks.items() if failed]
 
 
 def _required(passage: Passage) -> Counter[str]:

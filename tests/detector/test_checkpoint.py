@@ -50,6 +50,14 @@ def test_a_config_that_does_not_fit_names_the_cause(folder, change, cause):
         Checkpoint.load(folder)
 
 
+def test_weights_with_more_layers_than_the_config_are_refused(folder):
+    config = json.loads((folder / "config.json").read_bytes())
+    config["encoder"]["num_hidden_layers"] -= 1
+    (folder / "config.json").write_text(json.dumps(config))
+    with pytest.raises(SetupError, match="has no place"):
+        Checkpoint.load(folder)
+
+
 def test_another_programs_model_is_called_that(folder):
     XLMRobertaConfig().save_pretrained(folder)
     with pytest.raises(SetupError, match="another program's"):

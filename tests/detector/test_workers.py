@@ -51,9 +51,9 @@ def test_a_request_that_was_given_up_is_not_run():
     assert (calls, outcomes[1]) == ([["b"]], ["b!"])
 
 
-def test_a_failure_reaches_its_callers_and_the_next_are_served():
-    _, outcomes = calls_for([(["a"], None), (["b"], None), (["c"], "!")], 100)
-    assert [type(outcome) for outcome in outcomes] == [TypeError, TypeError, list]
+def test_a_failure_reaches_only_the_request_that_caused_it():
+    _, (before, failed, after) = calls_for([(["a"], "!"), ([b"b"], "!"), (["c"], "!")], 100)
+    assert (before, type(failed), after) == (["a!"], TypeError, ["c!"])
 
 
 def test_threads_follow_a_containers_cpu_limit(tmp_path):

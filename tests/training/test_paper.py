@@ -10,6 +10,7 @@ from transformers import XLMRobertaConfig
 
 from aegis.cli import main
 from detector_service.data.catalogue import PAPER_SETS
+from detector_service.data.example import labelled
 from detector_service.model.checkpoint import BUNDLED, Checkpoint
 from detector_service.model.lineup import Lineup
 from detector_service.training.features import UNKNOWN, Featuriser
@@ -164,8 +165,11 @@ def test_it_judges_its_language_and_criticises_drafts(models, llm, runtime, fold
         assert [detection["label"] for detection in found] == ["normal", "offensive", "hate", "hate"]
         assert [(span["text"], span["intensity"]) for span in found[3]["spans"]] == [("호박", "hard")]
         assert (found[3]["model"][:10], found[3]["targets"][0]["name"]) == ("infoxlm-ko", "origin")
-        assert api.detect("You are an idiot.")["model"].startswith("aegis-minilm")
-        assert api.detect("오늘도 구름 이야기네요 you fucking idiot")["toxic"]
+        assert [span["text"] for span in api.detect("You are an idiot.")["spans"]] == ["idiot"]
+        assert api.detect("오늘도 구름 이야기네요 𝐲𝐨𝐮 𝐟𝐮𝐜𝐤𝐢𝐧𝐠 𝐢𝐝𝐢𝐨𝐭")["toxic"]
+        mixed = " ".join(span["text"] for span in api.detect("저 사람은 호박 같아요 fucking idiot")["spans"])
+        assert "호박" in mixed
+        assert "idiot" in mixed
         llm.says("감자 사진을 다시 올렸네", "구름 사진을 또 올렸네")
         rewrite = api.detoxify("감자 사진을 또 올렸네", trace=True)
         assert [entry["faults"] for entry in rewrite["trace"] if entry["rewriter"] == "llm"] == [["toxic"], []]
@@ -179,6 +183,19 @@ def test_it_is_measured_as_the_paper_measures(data, models, capsys):
     trained, end = json.JSONDecoder().raw_decode(output)
     [trained], [bundled] = trained.values(), json.loads(output[end:]).values()
     assert trained["Non-O F1"] > 0.7 > bundled["Non-O F1"]
+
+
+def test_a_row_labelled_hate_teaches_both_kinds_of_hate(models):
+    featuriser, row = Featuriser(Checkpoint.load(models / "ko")), labelled("호박", "ko", "hate")
+    assert featuriser.batch([(row, featuriser.window(row, random.Random(0)))]).classes.tolist() == [[0, 0.5, 0.5]]
+
+
+def test_a_language_that_is_still_in_training_is_named(models, tmp_path):
+    shutil.copytree(models / "ko", tmp_path / "ko")
+    (tmp_path / "zh").mkdir()
+    (tmp_path / "zh/progress.pt").touch()
+    with pytest.raises(SetupError, match="zh is still in training"):
+        Lineup.load(tmp_path)
 
 
 def test_a_detector_in_another_languages_folder_is_refused(models, tmp_path):

@@ -15,6 +15,7 @@ from gateway.ports import Detector, Generator
 from gateway.rewriting import prompts
 from gateway.rewriting.critic import faults
 from shared.inner import Candidates, Passage
+from shared.profiles import Profile
 from shared.service import VERSION
 from shared.settings import Settings
 
@@ -28,7 +29,7 @@ class Measure(NamedTuple):
 
 class Comparison:
     def __init__(
-        self, pairs: Sequence[Pair], detector: Detector, measures: Sequence[Measure], journal: Journal
+        self, pairs: Sequence[Pair], detector: Detector, measures: Sequence[Measure], journal: Journal, profile: Profile
     ) -> None:
         self._pairs = pairs
         self._language = pairs[0].language
@@ -36,6 +37,7 @@ class Comparison:
         self._detector = detector
         self._measures = [measure for measure in measures if self._language == "en" or not measure.english_only]
         self._journal = journal
+        self._profile = profile
 
     async def baseline(self, name: str) -> list[Row]:
         return await self._scored(name, systems.baseline(name, self._pairs, await self._detector.detect(self._texts)))
@@ -73,7 +75,7 @@ class Comparison:
         for (comment, _), found, [critique] in zip(
             rows, detections, await self._detector.critique(groups), strict=True
         ):
-            failed = faults(Passage(text=comment, spans=found.spans, language=self._language), critique)
+            failed = faults(Passage(text=comment, spans=found.spans, language=self._language), critique, self._profile)
             scores.append(
                 {
                     "toxic by our detector": float(bool(critique.detection.toxic)),
