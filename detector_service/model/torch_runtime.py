@@ -14,6 +14,8 @@ from detector_service.model.cuda_graphs import MAX_ROWS, Graphs, Pass
 from detector_service.model.runtime import States
 
 _NOTHING = -1
+# A CPU pays for padding in full, and gains little from a large batch.
+_CPU_ROWS = 8
 
 
 def empty_encoder(shape: EncoderShape) -> PreTrainedModel:
@@ -46,13 +48,14 @@ class TorchRuntime:
         self._pass: Pass = (
             Graphs(self._states, self._config.window_tokens, _NOTHING) if device == "cuda" else self._states
         )
+        self._rows = MAX_ROWS if device == "cuda" else _CPU_ROWS
         self._in_use = threading.Lock() if device == "cuda" else nullcontext()
 
     def encode(self, windows: Sequence[Sequence[int]]) -> list[States]:
         by_length = sorted(range(len(windows)), key=lambda index: len(windows[index]))
         states: dict[int, States] = {}
-        for first in range(0, len(windows), MAX_ROWS):
-            batch = by_length[first : first + MAX_ROWS]
+        for first in range(0, len(windows), self._rows):
+            batch = by_length[first : first + self._rows]
             states.update(zip(batch, self._encode_batch([windows[index] for index in batch]), strict=True))
         return [states[index] for index in range(len(windows))]
 

@@ -1,13 +1,16 @@
-"""Platt scaling of the toxicity score, per language, on the dev splits."""
+"""Fitting the class head's probabilities to the dev splits."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score
 from tqdm import tqdm
 
-from detector_service.model.checkpoint import Checkpoint
+from detector_service.data.example import Example
+from detector_service.model.checkpoint import Checkpoint, Floats
 from detector_service.model.config import Calibration
 from detector_service.model.onnx_runtime import OnnxRuntime
 from detector_service.reader import Reader
@@ -17,10 +20,12 @@ from shared.taxonomy import LANGUAGES
 
 _ROWS_PER_SOURCE = 1500
 _MIN_ROWS_PER_VERDICT = 50
+_MIN_ROWS_PER_CLASS = 20
+_BIAS_STEPS = sorted(np.arange(-2, 2.1, 0.25), key=abs)
 
 
 def calibrated(checkpoint: Checkpoint, sources: Sequence[Source]) -> Checkpoint:
-    """Fitted on the int8 runtime that serves. A language with too few dev rows keeps the calibration it had."""
+    """Platt scaling, on the int8 runtime that serves. A language with too few dev rows keeps its calibration."""
     reader = Reader(checkpoint, OnnxRuntime(checkpoint))
     # A set's size gives it no more say, so that the largest does not draw the line for all.
     rows = [
@@ -42,6 +47,28 @@ def calibrated(checkpoint: Checkpoint, sources: Sequence[Source]) -> Checkpoint:
         if min(sum(shares), len(shares) - sum(shares)) >= _MIN_ROWS_PER_VERDICT:
             calibration[language] = _fitted(log_odds, shares, weights)
     return replace(checkpoint, config=checkpoint.config.model_copy(update={"calibration": calibration}))
+
+
+def balanced(checkpoint: Checkpoint, dev: Sequence[Example]) -> Checkpoint:
+    """Shift the toxic classes' biases to the best dev macro F1. An epoch leans towards its last batches' classes."""
+    reader, names = Reader(checkpoint, OnnxRuntime(checkpoint)), list(checkpoint.config.classes)
+    logits, truth = [], []
+    for example in tqdm([row for row in dev if row.label in names], "Balancing the classes"):
+        if len(windows := reader.read([example.text])[0].windows) == 1:
+            logits.append(windows[0].scores.classes)
+            truth.append(names.index(example.label or ""))
+    if np.bincount(truth, minlength=len(names)).min() < _MIN_ROWS_PER_CLASS:
+        return checkpoint
+    harmless, toxic = np.split(np.array(logits), [1], axis=1)
+    flagged = np.logaddexp.reduce(toxic, axis=1) > harmless[:, 0]
+
+    def macro_f1(shift: Floats) -> float:
+        return float(f1_score(truth, flagged * (1 + (toxic + shift).argmax(axis=1)), average="macro"))
+
+    shifts = (np.array([0, *steps], np.float32) for steps in product(_BIAS_STEPS, repeat=len(names) - 2))
+    best = max(shifts, key=macro_f1)
+    bias = checkpoint.tensors["class_head.bias"] + np.insert(best - best.mean(), 0, 0)
+    return replace(checkpoint, tensors={**checkpoint.tensors, "class_head.bias": bias})
 
 
 def _fitted(log_odds: list[list[float]], shares: list[float], weights: list[float]) -> Calibration:

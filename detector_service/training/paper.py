@@ -10,7 +10,7 @@ from detector_service.data.catalogue import PAPER_SETS
 from detector_service.data.paper_sets import CLASSES
 from detector_service.model.checkpoint import Checkpoint
 from detector_service.model.config import ModelConfig
-from detector_service.training.calibration import calibrated
+from detector_service.training.calibration import balanced, calibrated
 from detector_service.training.corpus import Source, without, wording
 from detector_service.training.network import Network
 from detector_service.training.pretrained import SPECIAL_PIECES, WORD_TABLE, Pretrained
@@ -62,7 +62,7 @@ def train_detector(encoder: str, language: Language, source: Source, schedule: S
     network.encoder.load_state_dict(cut.weights)
     base = Checkpoint(config, cut.tokenizer_json, network.weights(config))
     learned = trained(base, [source], schedule, output, METHOD)
-    return saved(calibrated(_with_whole_vocabulary(learned, whole, used), [source]), output)
+    return saved(calibrated(balanced(_with_whole_vocabulary(learned, whole, used), source.dev), [source]), output)
 
 
 def _with_whole_vocabulary(learned: Checkpoint, whole: Pretrained, used: Sequence[int]) -> Checkpoint:

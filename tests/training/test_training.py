@@ -10,8 +10,12 @@ from hypothesis import strategies as st
 
 from aegis.cli import main
 from detector_service.data.example import Example, MarkedSpan, labelled
+from detector_service.detector import Detector
 from detector_service.model.checkpoint import Checkpoint
+from detector_service.model.onnx_runtime import OnnxRuntime
+from detector_service.reader import Reader
 from detector_service.training.augment import augmented, in_context
+from detector_service.training.calibration import balanced
 from detector_service.training.corpus import Source
 from detector_service.training.distillation import Teacher, student_of
 from detector_service.training.features import Featuriser
@@ -115,6 +119,23 @@ def test_a_student_learns_to_give_what_its_teacher_gives(checkpoint, tmp_path):
     assert distance(student) < 0.7 * distance(student_of(checkpoint, 3))
     with pytest.raises(SetupError, match="fewer than the model's 3"):
         student_of(student, 3)
+
+
+def test_balancing_undoes_a_lean_towards_one_toxic_class(checkpoint):
+    def shifted(model, offensive, hate):
+        bias = model.tensors["class_head.bias"] + np.array([0, offensive, hate], np.float32)
+        return replace(model, tensors=model.tensors | {"class_head.bias": bias})
+
+    def labels(model):
+        return [found.label for found in Detector(Reader(model, OnnxRuntime(model))).detect(texts)]
+
+    texts = [f"you are a fucking idiot {n}" for n in range(60)]
+    readings = Reader(checkpoint, OnnxRuntime(checkpoint)).read(texts)
+    even = shifted(checkpoint, 0, np.median([-np.diff(reading.windows[0].scores.classes[1:]) for reading in readings]))
+    wanted, skewed = labels(even), shifted(even, -0.5, 0.5)
+    dev = [labelled(text, "en", label) for text, label in zip(texts, wanted, strict=True)]
+    assert labels(skewed) != wanted
+    assert labels(balanced(skewed, dev + [labelled("Thanks!", "en", "normal")] * 20)) == wanted
 
 
 def test_quantising_a_loaded_checkpoint_loses_nothing(tiny):
