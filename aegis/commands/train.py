@@ -2,6 +2,7 @@
 
 import argparse
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -49,16 +50,15 @@ def run(options: argparse.Namespace) -> None:
         from detector_service.training import recipes
     except ImportError as error:
         raise SetupError(f"Training needs {error.name}: install the package with its `train` extra.") from error
+    open_sources = partial(recipes.open_sources, options.data, options.labels, options.sets)
     if options.recipe == "paper":
         saved = _paper_detectors(options, changes)
     elif options.recipe == "bundled":
         schedule = replace(recipes.BUNDLED_SCHEDULE, **changes)
-        sources = recipes.open_sources(options.data, options.labels, options.sets)
-        saved = [recipes.rebuild(sources, schedule, options.output).version]
+        saved = [recipes.rebuild(open_sources(), schedule, options.output).version]
     elif options.recipe == "distil":
         schedule = replace(recipes.DISTILLING_SCHEDULE, **changes)
-        sources = recipes.open_sources(options.data, options.labels, options.sets)
-        saved = [recipes.distil(options.model, options.layers, sources, schedule, options.output).version]
+        saved = [recipes.distil(options.model, options.layers, open_sources, schedule, options.output).version]
     else:
         sources = [recipes.platform_source(path) for path in options.files]
         sources += recipes.public_sources(options.data, options.sets) if options.sets else []

@@ -1,6 +1,6 @@
 """Whole training runs, from data to a checkpoint folder."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -75,10 +75,14 @@ def rebuild(sources: Sequence[Source], schedule: Schedule, output: Path) -> Chec
     return train(with_ngrams(bundled_base(sources), sources), sources, schedule, output)
 
 
-def distil(model: Path | None, layers: int, sources: Sequence[Source], schedule: Schedule, output: Path) -> Checkpoint:
+def distil(
+    model: Path | None, layers: int, read_sources: Callable[[], Sequence[Source]], schedule: Schedule, output: Path
+) -> Checkpoint:
     """The student gives the teacher's logits, so it keeps its calibration and its CRF."""
-    teacher, method = Checkpoint.load(model or BUNDLED), Method(head_rate_factor=1)
-    return saved(trained(student_of(teacher, layers), unlabelled(sources), schedule, output, method, teacher), output)
+    teacher = Checkpoint.load(model or BUNDLED)
+    student = student_of(teacher, layers)  # A wrong model or depth shows before the minutes that the sources take.
+    learned = trained(student, unlabelled(read_sources()), schedule, output, Method(head_rate_factor=1), teacher)
+    return saved(learned, output)
 
 
 def trained(

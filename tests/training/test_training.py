@@ -112,7 +112,7 @@ def test_a_student_learns_to_give_what_its_teacher_gives(checkpoint, tmp_path):
         torch.manual_seed(0)
         return teacher.loss(Network.from_checkpoint(student).eval(), batch).item()
 
-    distil(None, 3, [Source("rows", "ours", ROWS)], Schedule(15, 8, 2e-4, dropout=0), tmp_path)
+    distil(None, 3, lambda: [Source("rows", "ours", ROWS)], Schedule(15, 8, 2e-4, dropout=0), tmp_path)
     student = Checkpoint.load(tmp_path)
     assert (student.config.encoder.num_hidden_layers, student.config.calibration) == (3, checkpoint.config.calibration)
     assert distance(checkpoint) == 0
