@@ -23,6 +23,7 @@ from shared.profiles import PROFILES
 from shared.settings import Settings
 from shared.taxonomy import Language
 
+_ONNX_BATCH_CHARACTERS = 1000
 _TORCH_BATCH_CHARACTERS = 8000
 _EDITOR_PASSES = 4
 _NEEDS_TORCH = "needs torch and transformers: install the package with its `torch` extra"
@@ -44,7 +45,7 @@ class DetectorService:
             # One thread keeps torch busy, and more would only fight over the interpreter's lock.
             self._workers = Workers(settings.threads or 1, _TORCH_BATCH_CHARACTERS)
         else:
-            self._workers = Workers(settings.threads or usable_cpus())
+            self._workers = Workers(settings.threads or usable_cpus(), _ONNX_BATCH_CHARACTERS)
         parts = device, settings.cpu_runtime, settings.critic_model, settings.critic_layer
         self._version = f"{self._panel.name}-{hashlib.sha256(repr(parts).encode()).hexdigest()[:8]}"
         MODEL.labels(self._panel.name, device).set(1)

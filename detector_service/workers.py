@@ -82,10 +82,9 @@ class _Lane:
 class Workers:
     """Large jobs have threads of their own, so that a short comment never queues behind one."""
 
-    def __init__(self, threads: int, batch_characters: int = 0) -> None:
-        """Without `batch_characters`, no call holds the items of two requests."""
+    def __init__(self, threads: int, batch_characters: int) -> None:
         self._threads = threads
-        self._chunk_characters = max(batch_characters, _QUICK_CHARACTERS)
+        self._batch_characters = batch_characters
         self._quick = _Lane("aegis-quick", threads, batch_characters)
         self._bulk = _Lane("aegis-bulk", threads, batch_characters)
 
@@ -98,7 +97,7 @@ class Workers:
         for item in items:
             if size(item) > room or not chunks:
                 chunks.append([])
-                room = self._chunk_characters
+                room = self._batch_characters
             chunks[-1].append(item)
             room -= size(item)
         lane = self._quick if sum(map(size, items)) <= _QUICK_CHARACTERS else self._bulk

@@ -1,12 +1,10 @@
 import asyncio
 import threading
 
-import pytest
-
 from detector_service.workers import Workers, usable_cpus
 
 
-def calls_for(requests, batch_characters, leaving=()):
+def calls_for(requests, leaving=()):
     """Sends the requests while the one thread is busy, and gives the calls that were made and each one's outcome."""
     calls, busy, free = [], threading.Event(), threading.Event()
 
@@ -17,7 +15,7 @@ def calls_for(requests, batch_characters, leaving=()):
         return [text + suffix for text in texts]
 
     async def main():
-        workers = Workers(1, batch_characters)
+        workers = Workers(1, batch_characters=100)
         first = asyncio.create_task(workers.map(work, ["first"], len, ""))
         await asyncio.to_thread(busy.wait)
         tasks = [asyncio.create_task(workers.map(work, texts, len, suffix)) for texts, suffix in requests]
@@ -33,26 +31,19 @@ def calls_for(requests, batch_characters, leaving=()):
     return calls[1:], outcomes
 
 
-@pytest.mark.parametrize(
-    ("batch_characters", "expected"),
-    [
-        (100, [["a", "b", "c"], ["d"], ["e" * 99]]),
-        (0, [["a", "b"], ["c"], ["d"], ["e" * 99]]),
-    ],
-)
-def test_waiting_requests_share_a_call_only_with_the_same_options_and_within_the_budget(batch_characters, expected):
-    calls, outcomes = calls_for([(["a", "b"], "!"), (["c"], "!"), (["d"], "?"), (["e" * 99], "?")], batch_characters)
-    assert calls == expected
+def test_waiting_requests_share_a_call_only_with_the_same_options_and_within_the_budget():
+    calls, outcomes = calls_for([(["a", "b"], "!"), (["c"], "!"), (["d"], "?"), (["e" * 99], "?")])
+    assert calls == [["a", "b", "c"], ["d"], ["e" * 99]]
     assert outcomes == [["a!", "b!"], ["c!"], ["d?"], ["e" * 99 + "?"]]
 
 
 def test_a_request_that_was_given_up_is_not_run():
-    calls, outcomes = calls_for([(["a"], "!"), (["b"], "!")], 100, leaving=[0])
+    calls, outcomes = calls_for([(["a"], "!"), (["b"], "!")], leaving=[0])
     assert (calls, outcomes[1]) == ([["b"]], ["b!"])
 
 
 def test_a_failure_reaches_only_the_request_that_caused_it():
-    _, (before, failed, after) = calls_for([(["a"], "!"), ([b"b"], "!"), (["c"], "!")], 100)
+    _, (before, failed, after) = calls_for([(["a"], "!"), ([b"b"], "!"), (["c"], "!")])
     assert (before, type(failed), after) == (["a!"], TypeError, ["c!"])
 
 
