@@ -1,6 +1,6 @@
 """Which detector judges a comment: the one for its language, or else the one for all three."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import get_args
 
 from detector_service.detector import Detector, likeliest_first
@@ -11,7 +11,7 @@ from shared.detection import Action, Detection
 from shared.inner import Rating
 from shared.policy import DEFAULT_POLICY, Policy
 from shared.profiles import DEFAULT_PROFILE, Profile
-from shared.scripts import script_weights
+from shared.scripts import script_language, script_weights
 from shared.taxonomy import LABELS, Language
 
 
@@ -43,7 +43,7 @@ class Panel:
 
     def judge(self, reading: Reading, hint: Language | None, policy: Policy) -> Detection:
         """What `detect` gives, for a text that the general model has read."""
-        if self._specialists:
+        if self._specialists and self._judges(reading.text) != [self._general]:
             return self.detect([reading.text], hint, policy)[0]
         return self._general.judge(reading, hint, policy)
 
@@ -57,17 +57,16 @@ class Panel:
                 rating.detection, rating.severe = detection, min(rating.severe, toxicity)
         return ratings
 
-    def _judges(self, text: str) -> Iterator[Detector]:
+    def _judges(self, text: str) -> list[Detector]:
         """A detector for one language may miss abuse in another, so mixed text gets both verdicts.
 
         The text alone decides, and not the caller's hint: a rewrite must meet the same judges when sent again.
         """
-        weights = {language: weight for language, weight in script_weights(normalise(text).text).items() if weight}
-        specialist = self._specialists.get(max(weights, key=weights.__getitem__)) if weights else None
-        if specialist:
-            yield specialist
-        if not specialist or len(weights) > 1:
-            yield self._general
+        normalised = normalise(text).text
+        scripts = sum(map(bool, script_weights(normalised).values()))
+        if not (scripts and (specialist := self._specialists.get(script_language(normalised)))):
+            return [self._general]
+        return [specialist, self._general] if scripts > 1 else [specialist]
 
 
 def _joined(text: str, verdicts: list[Detection]) -> Detection:

@@ -8,6 +8,8 @@ from detector_service.text.windows import CHARACTER_SLOTS
 from shared.taxonomy import CATEGORIES, LABELS, LANGUAGES, TAGS, TARGETS, Label, Language
 
 FORMAT_VERSION = 1
+WORD_TABLE = "embeddings.word_embeddings.weight"
+"""Among the encoder's tensors."""
 
 Shapes = dict[str, tuple[int, ...]]
 

@@ -10,10 +10,10 @@ import numpy as np
 import onnxruntime
 
 from detector_service.model.checkpoint import SCALE_SUFFIX, Checkpoint
+from detector_service.model.config import WORD_TABLE
 from detector_service.model.onnx_graph import Weights, encoder_graph, largest_product_graph
 from detector_service.model.runtime import States
 
-_WORD_TABLE = "encoder.embeddings.word_embeddings.weight"
 _WINDOWS_IN_A_ROW = 16
 _CROWDED_SECONDS = 0.25
 
@@ -57,7 +57,8 @@ class OnnxRuntime:
         # It gives the same bits sooner, but two callers on a core each get more done.
         self._wide = session(threads=2) if cores > 1 else self._narrow
         # Most of the weights. Inside the graph, each session would keep a copy.
-        self._words, self._scales = checkpoint.tensors[_WORD_TABLE], checkpoint.tensors[_WORD_TABLE + SCALE_SUFFIX]
+        table = f"encoder.{WORD_TABLE}"
+        self._words, self._scales = checkpoint.tensors[table], checkpoint.tensors[table + SCALE_SUFFIX]
         self._first_caller = threading.Lock()
         self._crowded_at = -math.inf
 

@@ -8,11 +8,11 @@ import torch
 
 from detector_service.data.example import Example
 from detector_service.model.checkpoint import Checkpoint
-from detector_service.model.config import ModelConfig
+from detector_service.model.config import WORD_TABLE, ModelConfig
 from detector_service.text.characters import fold
 from detector_service.text.normalise import normalise
 from detector_service.training.network import Network
-from detector_service.training.pretrained import SPECIAL_PIECES, WORD_TABLE, Piece, Pretrained
+from detector_service.training.pretrained import SPECIAL_PIECES, Piece, Pretrained
 
 _ALWAYS_KEPT = regex.compile(r"[\p{Hangul}\p{Han}\p{Extended_Pictographic}]|^▁?[ -~]?$")
 _ENGLISH_PIECE = regex.compile(r"▁?[a-z]+")
@@ -26,8 +26,9 @@ _MAX_PHRASE_WORDS = 3
 def untrained_checkpoint(name: str, encoder_name: str, examples: Sequence[Example], pieces: int) -> Checkpoint:
     torch.manual_seed(0)
     whole = Pretrained.load(encoder_name)
-    texts, vocabulary, table = {example.text for example in examples}, whole.pieces, whole.weights[WORD_TABLE]
-    new = _missing_characters([normalise(text).text for text in texts], {piece for piece, _ in vocabulary})
+    vocabulary, table = whole.pieces, whole.weights[WORD_TABLE]
+    texts = [normalise(text).text for text in {example.text for example in examples}]
+    new = _missing_characters(texts, {piece for piece, _ in vocabulary})
     kept = _kept_pieces(vocabulary, Counter(whole.pieces_in(texts)), pieces - len(new))
     fresh = table[whole.layout["model"]["unk_id"]] + 0.5 * table.std() * torch.randn(len(new), table.shape[1])
     cut = whole.with_vocabulary(

@@ -14,7 +14,7 @@ from detector_service.data.listed_words import with_categories, with_swearing_of
 from detector_service.data.model_labels import read_span_labels, with_span_labels
 from detector_service.data.written import FILLINGS, written
 from detector_service.training import synthetic
-from detector_service.training.corpus import Source, without, wording
+from detector_service.training.corpus import Source, held_out_of, without, wording
 from detector_service.training.flaws import Vandal
 from detector_service.training.judged_edits import judged_edit_rows
 from shared.errors import SetupError
@@ -51,11 +51,7 @@ def bundled_sources(data: Path, labels: Path, passes: dict[str, float] = PASSES)
             logger.warning("%s differs from the manifest, so the result will differ from the bundled model", path)
     public = {name: entry.read(data) for name, entry in PUBLIC_SETS.items() if name in passes or entry.is_in(data)}
     ours = {f"written_{language}": by_split(written(labels / "written" / language)) for language in LANGUAGES}
-    held_out = {
-        wording(example.text)
-        for splits in (*public.values(), *ours.values())
-        for example in splits["dev"] + splits["test"]
-    }
+    held_out = {text for splits in (*public.values(), *ours.values()) for text in held_out_of(splits)}
     held_out |= {wording(case["text"]) for case in json_lines(labels / "cases.jsonl")}
 
     span_labels = read_span_labels(labels)

@@ -7,6 +7,7 @@ from functools import cache
 
 import regex
 
+from detector_service.data.catalogue import Splits
 from detector_service.data.example import Example
 from detector_service.text.normalise import normalise
 
@@ -33,6 +34,10 @@ class Source:
 def wording(text: str) -> str:
     """What two copies of a comment share, however each set formats it."""
     return _NOT_WORDING.sub("", normalise(text).text)
+
+
+def held_out_of(splits: Splits) -> set[str]:
+    return {wording(example.text) for example in splits["dev"] + splits["test"]}
 
 
 def without(examples: Iterable[Example], held_out: set[str]) -> list[Example]:

@@ -9,11 +9,12 @@ import torch
 from detector_service.data.catalogue import PAPER_SETS
 from detector_service.data.paper_sets import CLASSES
 from detector_service.model.checkpoint import Checkpoint
-from detector_service.model.config import ModelConfig
+from detector_service.model.config import WORD_TABLE, ModelConfig
+from detector_service.text.normalise import normalise
 from detector_service.training.calibration import balanced, calibrated
-from detector_service.training.corpus import Source, without, wording
+from detector_service.training.corpus import Source, held_out_of, without
 from detector_service.training.network import Network
-from detector_service.training.pretrained import SPECIAL_PIECES, WORD_TABLE, Pretrained
+from detector_service.training.pretrained import SPECIAL_PIECES, Pretrained
 from detector_service.training.recipes import saved, trained
 from detector_service.training.schedule import Method, Schedule
 from shared.errors import SetupError
@@ -38,7 +39,7 @@ METHOD = Method(
 def paper_source(data: Path, language: Language) -> Source:
     entry = PAPER_SETS[language]
     splits = entry.read(data)
-    rows = without(splits["train"], {wording(example.text) for example in splits["dev"] + splits["test"]})
+    rows = without(splits["train"], held_out_of(splits))
     if not (rows and splits["dev"]):
         raise SetupError(f"{data / entry.folder} needs both training rows and dev rows.")
     return Source(Path(entry.folder).name, entry.licence, rows, splits["dev"])
@@ -46,8 +47,9 @@ def paper_source(data: Path, language: Language) -> Source:
 
 def train_detector(encoder: str, language: Language, source: Source, schedule: Schedule, output: Path) -> Checkpoint:
     whole = Pretrained.load(encoder)
+    texts = [normalise(example.text).text for example in source.train + source.dev]
     # Two thirds of the weights are word vectors, and those that no row uses would learn nothing but slow every step.
-    used = sorted({*range(SPECIAL_PIECES), *whole.pieces_in(example.text for example in source.train + source.dev)})
+    used = sorted({*range(SPECIAL_PIECES), *whole.pieces_in(texts)})
     pieces, table = whole.pieces, whole.weights[WORD_TABLE]
     cut = whole.with_vocabulary([pieces[index] for index in used], table[used])
     config = ModelConfig(

@@ -1,7 +1,6 @@
 """A pretrained encoder, and the same with fewer pieces in its vocabulary."""
 
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,12 +8,10 @@ import torch
 from tokenizers import Tokenizer
 from transformers import AutoModel, AutoTokenizer
 
-from detector_service.model.config import EncoderShape
-from detector_service.text.normalise import normalise
+from detector_service.model.config import WORD_TABLE, EncoderShape
 from shared.errors import SetupError
 
 SPECIAL_PIECES = 4
-WORD_TABLE = "embeddings.word_embeddings.weight"
 
 Piece = tuple[str, float]
 
@@ -51,11 +48,10 @@ class Pretrained:
     def tokenizer_json(self) -> str:
         return json.dumps(self.layout, ensure_ascii=False, separators=(",", ":"))
 
-    def pieces_in(self, texts: Iterable[str]) -> list[int]:
+    def pieces_in(self, normalised: list[str]) -> list[int]:
         """The number of every piece in the texts, as often as it occurs."""
         tokenizer = Tokenizer.from_str(self.tokenizer_json)
-        encodings = tokenizer.encode_batch_fast([normalise(text).text for text in texts])
-        return [index for encoding in encodings for index in encoding.ids]
+        return [index for encoding in tokenizer.encode_batch_fast(normalised) for index in encoding.ids]
 
     def with_vocabulary(self, pieces: list[Piece], table: torch.Tensor) -> "Pretrained":
         return Pretrained(

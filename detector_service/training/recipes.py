@@ -14,7 +14,7 @@ from detector_service.model.checkpoint import BUNDLED, PROGRESS_FILE, Checkpoint
 from detector_service.training.base import untrained_checkpoint
 from detector_service.training.bundled_corpus import PASSES, bundled_sources
 from detector_service.training.calibration import calibrated
-from detector_service.training.corpus import Source, without, wording
+from detector_service.training.corpus import Source, held_out_of, without
 from detector_service.training.distillation import student_of, unlabelled
 from detector_service.training.features import Featuriser
 from detector_service.training.ngrams import with_ngrams
@@ -54,8 +54,7 @@ def public_sources(data: Path, names: Sequence[str]) -> list[Source]:
         splits = entry.read(data)
         if not splits["train"]:
             raise SetupError(f"{name} only evaluates: it has no training split.")
-        held_out = {wording(example.text) for example in splits["dev"] + splits["test"]}
-        rows = without(map(with_swearing_offensive, splits["train"]), held_out)
+        rows = without(map(with_swearing_offensive, splits["train"]), held_out_of(splits))
         sources.append(Source(name, entry.licence, rows, list(map(with_swearing_offensive, splits["dev"]))))
     return sources
 
