@@ -28,13 +28,13 @@ _SHAPING_SETTINGS = {"device", "cpu_runtime", "critic_model", "critic_layer", "l
 
 def register(commands: Commands) -> None:
     parser = commands.add_parser("scan", help="judge or rewrite a file of comments")
-    parser.add_argument("file", metavar="FILE", help="csv, tsv, jsonl, json, xlsx or txt; - for standard input")
+    parser.add_argument("file", metavar="FILE", help="csv, tsv, jsonl, json, xlsx, xml or txt, or .gz; - for stdin")
     parser.add_argument("--output", type=Path, required=True, help="csv, xlsx or jsonl; the same command resumes")
     parser.add_argument("--force", action="store_true", help="replace the output if it exists")
     parser.add_argument("--detoxify", action="store_true", help="also rewrite each comment")
-    parser.add_argument("--column", help="the column of comments, where that is not obvious")
+    parser.add_argument("--column", help="where the comments are: a name, a.nested.name, or a number if no header")
     parser.add_argument("--encoding", help="such as cp949 or gb18030, where that is unclear")
-    parser.add_argument("--format", help="csv, tsv, jsonl, json, xlsx or lines, where the extension does not say")
+    parser.add_argument("--format", help="csv, tsv, jsonl, json, xlsx, xml or lines, where the extension does not say")
     parser.add_argument("--url", help="a server to ask; by default, the model runs in this process")
     parser.add_argument("--key", default=os.environ.get("AEGIS_API_KEY"), help="that server's key (AEGIS_API_KEY)")
     add_request_options(parser, ("policy", "language", "strategy"))

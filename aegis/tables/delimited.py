@@ -1,4 +1,4 @@
-"""CSV and TSV, with whichever separator gives a header."""
+"""CSV and TSV, with whichever separator gives a header, or the most even rows."""
 
 import csv
 from collections import deque
@@ -12,9 +12,11 @@ from aegis.tables.table import (
     Record,
     Row,
     check_titles,
+    column_number,
     find_header,
     refuse_headless,
     rows_under,
+    usual_length,
 )
 
 _SEPARATORS = ",\t;|"
@@ -27,6 +29,8 @@ def delimited_rows(file: TextIO, column: str | None, usual_separator: str, annou
     for separator in dict.fromkeys(usual_separator + _SEPARATORS):
         file.seek(0)
         openings[separator] = list(islice(_records(file, separator), OPENING_ROWS))
+    if column_number(column):  # There may be no header to go by.
+        openings = dict([max(openings.items(), key=lambda item: _evenness(item[1]))])
     headers = {separator: header for separator, rows in openings.items() if (header := find_header(rows, column))}
     if len(headers) < len(openings):  # A file of one column has its header whatever the separator.
         headers = {separator: header for separator, header in headers.items() if len(header.cells) > 1}
@@ -45,12 +49,19 @@ def delimited_rows(file: TextIO, column: str | None, usual_separator: str, annou
         # A separator was left unquoted, so the comment may be cut short.
         if len(record.cells) > room or record.width > len(header.cells):
             return record._replace(
-                problem=f"The row has {len(record.cells)} cells, and the header {len(header.cells)}."
+                problem=f"The row has {len(record.cells)} cells, and should have {len(header.cells)}."
             )
         return record
 
     file.seek(0)
-    yield from rows_under(header, map(checked, _records(file, separator)), column)
+    yield from rows_under(header, map(checked, _records(file, separator)), column, separator)
+
+
+def _evenness(opening: list[Record]) -> tuple[int, int]:
+    """The rows that split into the usual number of cells, and that number. Splits before a space may be prose."""
+    length = usual_length(opening)
+    even = [record.cells for record in opening if len(record.cells) == length > 1]
+    return sum(2 - any(cell.startswith(" ") for cell in cells[1:]) for cells in even), length
 
 
 def _records(file: Iterable[str], separator: str) -> Iterator[Record]:

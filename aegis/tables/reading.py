@@ -11,15 +11,19 @@ from typing import BinaryIO, TextIO
 
 import chardet
 
+from aegis.tables.archives import unpacked
 from aegis.tables.delimited import delimited_rows
-from aegis.tables.objects import json_line_rows, json_rows
+from aegis.tables.objects import json_line_rows, json_rows, object_rows
+from aegis.tables.questions import UnclearColumnError, UnclearEncodingError
 from aegis.tables.sheets import sheet_rows
 from aegis.tables.table import OPENING_ROWS, Announce, Row, text_columns
+from aegis.tables.xml_exports import xml_comments
 from aegis_shared.errors import UnreadableFileError
 
-FORMATS = ("csv", "tsv", "jsonl", "json", "xlsx", "txt", "lines")
+FORMATS = ("csv", "tsv", "jsonl", "json", "xlsx", "xml", "txt", "lines")
 
 _JSON_ARRAY = re.compile(r'\[\s*(?:\{|"|\]$)')
+_XML = re.compile(r"\s*<(?:\?xml|rss|disqus)\s")
 # In prose, a space follows.
 _BARE_SEPARATOR = re.compile("[,;|](?! )")
 _SAMPLE_BYTES = 200_000
@@ -34,12 +38,11 @@ _TRUSTED_ENCODINGS = {
 }
 # A word or two of CP949 and of GB18030 look alike, and get less than this.
 _MIN_CONFIDENCE = 0.08
-_NAME_THE_ENCODING = "Name its encoding with --encoding, such as cp949, gb18030 or cp1252, or save it as UTF-8."
 
 
 def format_of(name: str) -> str:
-    extension = PurePath(name).suffix.lower().removeprefix(".")
-    if (found := {"ndjson": "jsonl", "tab": "tsv", "": "txt"}.get(extension, extension)) not in FORMATS:
+    extension = PurePath(name.lower().removesuffix(".gz")).suffix.removeprefix(".")
+    if (found := {"ndjson": "jsonl", "tab": "tsv", "wxr": "xml", "": "txt"}.get(extension, extension)) not in FORMATS:
         raise UnreadableFileError(f"A .{extension[:10]} file cannot be read. The formats are {', '.join(FORMATS)}.")
     return found
 
@@ -47,29 +50,30 @@ def format_of(name: str) -> str:
 def read_rows(
     file: BinaryIO, kind: str, announce: Announce, column: str | None = None, encoding: str | None = None
 ) -> Iterator[Row]:
-    """Reads from the file's start, and leaves it open."""
-    with closing(_rows(file, kind, announce, column, encoding)) as rows:
+    """Reads from the file's start, through gzip if it is compressed, and leaves it open."""
+    with closing(_rows(unpacked(file), kind, announce, column, encoding)) as rows:
         opening = list(islice(rows, OPENING_ROWS))
         if not column and opening and all(len(row.cells) > 1 and row.text.strip().isdigit() for row in opening):
-            raise UnreadableFileError("The likeliest column holds only numbers. Name the right one with --column.")
+            raise UnclearColumnError(
+                "The likeliest column holds only numbers.", "Name the right one with --column.", opening[0].cells
+            )
         yield from chain(opening, rows)
 
 
 def _rows(
     file: BinaryIO, kind: str, announce: Announce, column: str | None, encoding: str | None
 ) -> Generator[Row, None, None]:
-    file.seek(0)
     if kind == "xlsx":
         yield from sheet_rows(file, column, announce)
         return
     try:
         text = io.TextIOWrapper(file, _codec(file, encoding), newline="")
     except LookupError:
-        raise UnreadableFileError("--encoding names no known encoding.") from None
+        raise UnclearEncodingError("There is no such text encoding.") from None
     try:
         yield from _text_rows(text, kind, column, announce)
     except UnicodeError:
-        raise UnreadableFileError(f"The file is not all in {text.encoding}. {_NAME_THE_ENCODING}") from None
+        raise UnclearEncodingError(f"The file is not all in {text.encoding.removesuffix('-sig')}.") from None
     finally:
         if not file.closed:
             text.detach()
@@ -87,7 +91,7 @@ def _codec(file: BinaryIO, encoding: str | None) -> str:
     guess = chardet.detect(sample)
     trusted = _TRUSTED_ENCODINGS.get(codecs.lookup(guess["encoding"]).name) if guess["encoding"] else None
     if not trusted or guess["confidence"] < _MIN_CONFIDENCE:
-        raise UnreadableFileError(f"The file's text encoding is unclear. {_NAME_THE_ENCODING}")
+        raise UnclearEncodingError("The file's text encoding is unclear.")
     return trusted
 
 
@@ -101,7 +105,9 @@ def _text_rows(text: TextIO, kind: str, column: str | None, announce: Announce) 
     if kind == "json":
         return json_rows(text, column, announce)
     if kind == "jsonl":
-        return json_line_rows(lines(), column)
+        return json_line_rows(lines(), column, announce)
+    if kind == "xml":
+        return object_rows(enumerate(xml_comments(text), 1), column, announce)
     if kind == "lines":
         return (Row(number, {"text": line}, line) for number, line in lines())
     return delimited_rows(text, column, "," if kind == "csv" else "\t", announce)
@@ -113,6 +119,8 @@ def _kind_of(opening: list[str], column: str | None) -> str:
         return "json"
     if opening and opening[0].startswith('{"'):
         return "jsonl"
+    if opening and _XML.match(opening[0]):
+        return "xml"
     names = [name.strip('"') for name in _BARE_SEPARATOR.split(opening[0])] if opening else []
     tabbed = 2 * sum("\t" in line for line in opening) > len(opening)
     return "tsv" if tabbed else "csv" if column or (len(names) > 1 and text_columns(names, None)) else "lines"

@@ -1,11 +1,13 @@
 """Excel workbooks."""
 
 import re
+import zlib
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any, BinaryIO
 from zipfile import BadZipFile
 
+from defusedxml import DefusedXmlException
 from openpyxl.cell.text import Text
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.escape import unescape
@@ -22,6 +24,7 @@ from aegis.tables.table import (
     refuse_headless,
     rows_under,
 )
+from aegis.tables.xml_exports import ENTITIES_REFUSED
 from aegis_shared.errors import UnreadableFileError
 
 _ZERO_PADDED = re.compile("00+")
@@ -44,7 +47,10 @@ def sheet_rows(file: BinaryIO, column: str | None, announce: Announce) -> Iterat
             yield from rows_under(header, _records(values, formulas, len(header.cells)), column)
         if not headers:
             refuse_headless(chain(*openings.values()), column)
-    except (BadZipFile, KeyError, SyntaxError, ValueError, OSError):
+    except (BadZipFile, KeyError, SyntaxError, ValueError, OSError, zlib.error) as error:
+        # openpyxl parses with defusedxml, and wraps some of its errors.
+        if isinstance(error.__cause__ or error, DefusedXmlException):
+            raise UnreadableFileError(ENTITIES_REFUSED) from None
         raise UnreadableFileError("The file is not a readable xlsx workbook.") from None
 
 

@@ -7,17 +7,21 @@ from typing import Any, NamedTuple
 import regex
 import simplejson
 
+from aegis.tables.questions import UnclearColumnError
 from aegis_shared.errors import UnreadableFileError
 
 OBVIOUS_COLUMNS = (
     {"text", "comment", "commenttext", "commentbody", "댓글내용", "评论内容"},
     # In an export of posts, `comments` is a count.
     {"body", "content", "message", "tweet", "sentence", "내용", "본문", "内容", "文本", "comments", "댓글", "评论"},
+    # WordPress's and YouTube's.
+    {"commentcontent", "textoriginal"},
 )
-"""A name of the first kind wins over one of the second."""
+"""A name of an earlier kind wins over one of a later."""
 
 OPENING_ROWS = 30
-_MAX_LISTED_COLUMNS = 12
+_MAX_LISTED_COLUMNS = 30
+_LISTED_CHARACTERS = 60
 _MAX_COLUMNS = 16_384
 _QUOTED_CHARACTERS = 40
 
@@ -30,7 +34,10 @@ class Row(NamedTuple):
     cells: dict[str, Any]
     """As typed, in order."""
     text: str
+    """In a row with a problem, the best guess."""
     problem: str | None = None
+    column: str = ""
+    """Where the text is from. A file of plain lines has no columns."""
 
 
 class Record(NamedTuple):
@@ -45,8 +52,18 @@ class Record(NamedTuple):
         return next((n for n in numbers if self.cells[n - 1] is not None and as_text(self.cells[n - 1]).strip()), 0)
 
 
-def _plain(name: object) -> str:
+def plain_name(name: object) -> str:
     return regex.sub(r"[\s_\-\ufeff]+", "", str(name)).casefold()
+
+
+def _numbered(number: object) -> str:
+    """The name of a column that has no header."""
+    return f"column_{number}"
+
+
+def column_number(column: str | None) -> int:
+    """Counted from 1. A name gives 0."""
+    return int(column) if column and regex.fullmatch("[0-9]{1,5}", column) else 0
 
 
 def text_columns(names: Iterable[Any], column: str | None) -> list[Any]:
@@ -54,8 +71,8 @@ def text_columns(names: Iterable[Any], column: str | None) -> list[Any]:
     names = list(names)
     if column in names and column:
         return [name for name in names if name == column]
-    kinds = [{_plain(column)}] if column else OBVIOUS_COLUMNS
-    return next(filter(None, ([name for name in names if _plain(name) in kind] for kind in kinds)), [])
+    kinds = [{plain_name(column)}, {plain_name(_numbered(column))}] if column else OBVIOUS_COLUMNS
+    return next(filter(None, ([name for name in names if plain_name(name) in kind] for kind in kinds)), [])
 
 
 def the_text_column(names: Sequence[Any], column: str | None) -> Any:
@@ -65,20 +82,23 @@ def the_text_column(names: Sequence[Any], column: str | None) -> Any:
     return found[0]
 
 
-def _no_text_column(names: Sequence[Any], found: Sequence[Any], column: str | None) -> UnreadableFileError:
+def _no_text_column(names: Sequence[Any], found: Sequence[Any], column: str | None) -> UnclearColumnError:
     cause = "Several columns could" if found else f"No column named {column} can" if column else "No column seems to"
-    listed = ", ".join(repr(as_text(name)[:30]) for name in (found or names)[:_MAX_LISTED_COLUMNS])
-    return UnreadableFileError(f"{cause} hold the comments. Name one with --column. Found: {listed or 'no columns'}.")
+    listed = ", ".join(repr(as_text(name)[:_LISTED_CHARACTERS]) for name in (found or names)[:_MAX_LISTED_COLUMNS])
+    advice = f"Name one with --column, or give its number if a table has no header. Found: {listed or 'no columns'}."
+    return UnclearColumnError(f"{cause} hold the comments.", advice, map(as_text, names))
 
 
 def find_header(opening: Sequence[Record], column: str | None) -> Record | None:
     """A title above the header may say `Comments`, and a row below it `comment`. Their widths tell them apart."""
+    if column and column_number(column):
+        return _header_that_names(opening, column) or _made_up_header(opening, column_number(column))
     usual = max(multimode(record.width for record in opening[1:]), default=1)
     named = [record for record in opening if text_columns(record.cells, column)]
     unnamed = [record for record in opening if record not in named]
 
     def could_be_a_title(record: Record) -> bool:
-        return not column and list(map(_plain, text_columns(record.cells, None))) == ["comments"]
+        return not column and list(map(plain_name, text_columns(record.cells, None))) == ["comments"]
 
     def is_possible(record: Record) -> bool:
         under_a_header = any(row.line < record.line and row.width >= record.width > 1 for row in unnamed)
@@ -86,6 +106,29 @@ def find_header(opening: Sequence[Record], column: str | None) -> Record | None:
         return bool(column) or not (under_a_header or above_a_table)
 
     return max(filter(is_possible, named), key=lambda r: (min(r.width, usual), not could_be_a_title(r)), default=None)
+
+
+def _header_that_names(opening: Sequence[Record], number: str) -> Record | None:
+    """A header may name its columns 0, 1, 2. An id or a count in a first row has more numbers under it."""
+    usual = usual_length(opening)
+    header = next((record for record in opening if len(record.cells) >= usual), None)
+    if not header or not (found := text_columns(header.cells, number)):
+        return None
+    place = header.cells.index(found[0])
+    below = [as_text(cell) for row in opening if row.line > header.line for cell in row.cells[place : place + 1]]
+    return header if 2 * sum(bool(regex.search(r"\p{L}", cell)) for cell in below) > len(below) else None
+
+
+def _made_up_header(opening: Sequence[Record], number: int) -> Record | None:
+    """It stands above every row."""
+    if all(len(record.cells) < number for record in opening):
+        return None
+    line = opening[0].line if _is_excels_hint(opening[0]) else 0
+    return Record(line, [_numbered(place + 1) for place in range(max(number, usual_length(opening)))])
+
+
+def usual_length(records: Iterable[Record]) -> int:
+    return min(multimode(len(record.cells) for record in records if not _is_excels_hint(record)), default=1)
 
 
 def refuse_headless(records: Iterable[Record], column: str | None) -> None:
@@ -118,15 +161,16 @@ def check_titles(header: Record, opening: Iterable[Record], column: str | None, 
     if not above:
         return
     if header.width == 1 and above[-1].line == header.line - 1 and not column:
-        raise UnreadableFileError(
-            f"Line {header.line} could be the header, or a comment like those above it. If it is the header, name it "
-            "with --column. If the file has no header, save it as .txt or pass --format lines."
+        raise UnclearColumnError(
+            f"Line {header.line} could be the header, or a comment like those above it.",
+            "If it is the header, name it with --column. If the file has no header, pass --column 1.",
+            map(as_text, header.cells[:1]),
         )
     first = " ".join(map(as_text, above[0].cells)).strip()[:_QUOTED_CHARACTERS]
     announce(f"Passed over what stands above the header on line {header.line}, starting with {first!r}.")
 
 
-def rows_under(header: Record, records: Iterable[Record], column: str | None) -> Iterator[Row]:
+def rows_under(header: Record, records: Iterable[Record], column: str | None, separator: str = " ") -> Iterator[Row]:
     given = list(map(as_text, header.cells))
     if len(given) > _MAX_COLUMNS:
         raise UnreadableFileError(f"The header has {len(given):,} columns, and the limit is {_MAX_COLUMNS:,}.")
@@ -137,13 +181,16 @@ def rows_under(header: Record, records: Iterable[Record], column: str | None) ->
         line, cells, problem = record
         if line <= header.line:
             continue
-        if len(cells) <= place:
-            problem = problem or f"The row ends before its {names[place]} cell."
+        comment = cells[place : place + 1]
+        if not comment:
+            problem, comment = problem or f"The row ends before its {names[place]} cell.", cells
+        elif problem:  # Any cells too many are likeliest to be pieces of the comment.
+            comment = cells[place : place + 1 + max(0, len(cells) - len(names))]
         named = blank | dict(zip(names, cells, strict=False))
         if len(cells) > len(names):
-            extra = distinct((f"column_{number + 1}" for number in range(len(names), record.width)), names)
+            extra = distinct((_numbered(number + 1) for number in range(len(names), record.width)), names)
             named |= zip(extra, cells[len(names) :], strict=False)
-        yield Row(line, named, as_text(named[names[place]]), problem)
+        yield Row(line, named, separator.join(map(as_text, comment)), problem, names[place])
 
 
 def as_text(cell: object) -> str:
