@@ -10,7 +10,10 @@ from fastapi import APIRouter, Request, Response
 from aegis_shared.replies import JsonReply
 
 _STATIC = Path(__file__).with_name("static")
-_FILES = {"/" if path.name == "index.html" else f"/static/{path.name}": path for path in _STATIC.iterdir()}
+_FILES = {
+    "/" if path.name == "index.html" else f"/static/{path.relative_to(_STATIC).as_posix()}": path
+    for path in _STATIC.rglob("*.*")
+}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",

@@ -1,37 +1,16 @@
-// A comment with its spans marked, and a rewrite as a diff.
-
-import { element } from "./dom.js";
+// The words that a rewrite removed and added.
 
 const MAX_DIFF_CELLS = 4_000_000;
 
-export const spoken = (name) => name.replaceAll("_", " ");
-export const percent = (share) => (share === null ? "–" : `${Math.round(100 * share)}%`);
-
-export function highlighted(text, spans) {
-  const parts = [];
-  let position = 0;
-  for (const span of spans) {
-    const title = [span.intensity, spoken(span.category), ...span.targets, percent(span.confidence)].join(", ");
-    parts.push(text.slice(position, span.start), element("mark", { className: span.intensity, title }, text.slice(span.start, span.end)));
-    position = span.end;
-  }
-  return element("p", { className: "text" }, parts, text.slice(position));
-}
-
-export function summary(detection) {
-  if (detection.score === null) return `This language (${detection.language}) cannot be judged`;
-  const targets = detection.targets.map((target) => target.name);
-  return [detection.label, `score ${percent(detection.score)}`, detection.language, ...targets].join(" · ");
-}
-
+/** Runs of text, each with the `tag` `del` or `ins` if it changed. */
 export function diff(before, after) {
   const words = (text) => Array.from(new Intl.Segmenter([], { granularity: "word" }).segment(text), (part) => part.segment);
   const runs = [];
-  for (const [kind, word] of changes(words(before), words(after))) {
-    if (runs.at(-1)?.kind === kind) runs.at(-1).text += word;
-    else runs.push({ kind, text: word });
+  for (const [tag, word] of changes(words(before), words(after))) {
+    if (runs.at(-1)?.tag === tag) runs.at(-1).text += word;
+    else runs.push({ tag, text: word });
   }
-  return element("p", { className: "text" }, runs.map(({ kind, text }) => (kind ? element(kind, {}, text) : text)));
+  return runs;
 }
 
 /** By the longest common subsequence, over what lies between the shared start and end. */
