@@ -16,7 +16,7 @@ from aegis.tables.delimited import delimited_rows
 from aegis.tables.objects import json_line_rows, json_rows, object_rows
 from aegis.tables.questions import UnclearColumnError, UnclearEncodingError
 from aegis.tables.sheets import sheet_rows
-from aegis.tables.table import OPENING_ROWS, Announce, Row, text_columns
+from aegis.tables.table import OPENING_ROWS, Announce, Row, as_text, text_columns
 from aegis.tables.xml_exports import xml_comments
 from aegis_shared.errors import UnreadableFileError
 
@@ -53,11 +53,15 @@ def read_rows(
     """Reads from the file's start, through gzip if it is compressed, and leaves it open."""
     with closing(_rows(unpacked(file), kind, announce, column, encoding)) as rows:
         opening = list(islice(rows, OPENING_ROWS))
-        if not column and opening and all(len(row.cells) > 1 and row.text.strip().isdigit() for row in opening):
+        if not column and opening and all(map(_has_a_number_for_text, opening)):
             raise UnclearColumnError(
                 "The likeliest column holds only numbers.", "Name the right one with --column.", opening[0].cells
             )
         yield from chain(opening, rows)
+
+
+def _has_a_number_for_text(row: Row) -> bool:
+    return len(row.cells) > 1 and as_text(row.cells.get(row.column)).strip().isdigit()
 
 
 def _rows(

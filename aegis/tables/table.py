@@ -91,8 +91,8 @@ def _no_text_column(names: Sequence[Any], found: Sequence[Any], column: str | No
 
 def find_header(opening: Sequence[Record], column: str | None) -> Record | None:
     """A title above the header may say `Comments`, and a row below it `comment`. Their widths tell them apart."""
-    if column and column_number(column):
-        return _header_that_names(opening, column) or _made_up_header(opening, column_number(column))
+    if column and column.isdecimal():
+        return _header_for_number(opening, column)
     usual = max(multimode(record.width for record in opening[1:]), default=1)
     named = [record for record in opening if text_columns(record.cells, column)]
     unnamed = [record for record in opening if record not in named]
@@ -108,23 +108,27 @@ def find_header(opening: Sequence[Record], column: str | None) -> Record | None:
     return max(filter(is_possible, named), key=lambda r: (min(r.width, usual), not could_be_a_title(r)), default=None)
 
 
-def _header_that_names(opening: Sequence[Record], number: str) -> Record | None:
-    """A header may name its columns 0, 1, 2. An id or a count in a first row has more numbers under it."""
-    usual = usual_length(opening)
-    header = next((record for record in opening if len(record.cells) >= usual), None)
-    if not header or not (found := text_columns(header.cells, number)):
-        return None
-    place = header.cells.index(found[0])
-    below = [as_text(cell) for row in opening if row.line > header.line for cell in row.cells[place : place + 1]]
-    return header if 2 * sum(bool(regex.search(r"\p{L}", cell)) for cell in below) > len(below) else None
-
-
-def _made_up_header(opening: Sequence[Record], number: int) -> Record | None:
-    """It stands above every row."""
-    if all(len(record.cells) < number for record in opening):
+def _header_for_number(opening: Sequence[Record], column: str) -> Record | None:
+    """The number is a column's place, and the header is made up, unless a real one names its columns 0, 1, 2."""
+    number, usual = column_number(column), usual_length(opening)
+    is_a_place = any(0 < number <= len(record.cells) for record in opening)
+    full = [record for record in opening if len(record.cells) >= usual]
+    for record in full[:1] if is_a_place else full:
+        if _names_a_column_of_text(record, opening, column):
+            return record
+    if not is_a_place:
         return None
     line = opening[0].line if _is_excels_hint(opening[0]) else 0
-    return Record(line, [_numbered(place + 1) for place in range(max(number, usual_length(opening)))])
+    return Record(line, [_numbered(place + 1) for place in range(max(number, usual))])
+
+
+def _names_a_column_of_text(record: Record, opening: Sequence[Record], column: str) -> bool:
+    """An id or a count that happens to be the number has more numbers under it."""
+    if not (found := text_columns(record.cells, column)):
+        return False
+    place = record.cells.index(found[0])
+    below = [as_text(cell) for row in opening if row.line > record.line for cell in row.cells[place : place + 1]]
+    return 2 * sum(bool(regex.search(r"\p{L}", cell)) for cell in below) > len(below)
 
 
 def usual_length(records: Iterable[Record]) -> int:

@@ -111,6 +111,13 @@ def test_a_number_picks_a_column_and_takes_no_row_for_a_header(content, kind):
 
 def test_a_number_is_a_name_where_a_header_has_it():
     assert [row.text for row in read(b",0,1\n0,ann,hi\n1,bo,yo\n", column="1")] == ["hi", "yo"]
+    assert [row.text for row in read(b"Title,Monday\nid,2023\n1,hi\n", column="2023")] == ["hi"]
+
+
+@pytest.mark.parametrize("column", ["0", "9"])
+def test_a_number_that_is_no_column_is_not_mistaken_for_an_id(column):
+    with pytest.raises(UnreadableFileError, match=f"No column named {column}"):
+        read(b"0,hi\n9,yo\n10,hey\n", column=column)
 
 
 def test_commas_in_prose_are_not_taken_for_separators():

@@ -26,6 +26,8 @@ const NO_REWRITE = {
 const FAULTS = {
   toxic: "still abusive",
   unfaithful: "changes the meaning",
+  meaning_changed: "changes the meaning",
+  point_lost: "loses the point",
   negation_changed: "turns the meaning around",
   lost_content: "leaves something out",
   invented_content: "adds something",
