@@ -9,6 +9,8 @@ from hypothesis import HealthCheck, settings
 from aegis_detector.encoder import TextEncoder
 from aegis_detector.model.checkpoint import Checkpoint
 from aegis_detector.model.onnx_runtime import OnnxRuntime
+from aegis_detector.rewriter.checkpoint import BUNDLED_REWRITER
+from aegis_detector.rewriter.on_demand import RewriterOnDemand
 from tests.servers import Api, ScriptedLlm, Server, aegis_server, free_port
 
 settings.register_profile(
@@ -35,6 +37,11 @@ def checkpoint():
 @pytest.fixture(scope="session")
 def encoder(checkpoint):
     return TextEncoder(checkpoint, OnnxRuntime(checkpoint))
+
+
+@pytest.fixture(scope="session")
+def rewriter():
+    return RewriterOnDemand(BUNDLED_REWRITER)
 
 
 @pytest.fixture

@@ -162,12 +162,12 @@ class ScriptedLlm:
 
 
 def is_reflection(body):
-    return not body["messages"][-1]["content"].startswith("{")
+    return "problems" in comment_in(body)
 
 
 def comment_in(body):
     """The JSON that carries the passage to be rewritten."""
-    return json.loads(body["messages"][-3 if is_reflection(body) else -1]["content"])
+    return json.loads(body["messages"][-1]["content"])
 
 
 if __name__ == "__main__":

@@ -23,7 +23,15 @@ if TYPE_CHECKING:
 
 # A long scan outlasts a restart of its server.
 _RESTART_SECONDS = 10
-_SHAPING_SETTINGS = {"device", "cpu_runtime", "critic_model", "critic_layer", "llm_candidates", "generator_url"}
+_SHAPING_SETTINGS = {
+    "rewriter_model",
+    "device",
+    "cpu_runtime",
+    "critic_model",
+    "critic_layer",
+    "llm_candidates",
+    "generator_url",
+}
 
 
 def register(commands: Commands) -> None:
@@ -129,9 +137,10 @@ def _fingerprint(file: Any, options: argparse.Namespace, model: str) -> str:
 def _on_a_server(options: argparse.Namespace, stack: ExitStack) -> "Judge":
     from aegis.client import Client
 
-    if options.policies or options.model or options.profile:
+    if options.policies or options.model or options.rewriter_model or options.profile:
         raise SetupError(
-            "With --url, the server's own model and policies apply. Leave out --model, --profile and --policies."
+            "With --url, the server's own models and policies apply. "
+            "Leave out --model, --rewriter-model, --profile and --policies."
         )
     client = stack.enter_context(Client(options.url, options.key, connect_timeout=_RESTART_SECONDS))
     chosen = request_options(options)

@@ -7,6 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from aegis.commands.flags import Commands
+from aegis.terminal import printable
+from aegis_detector.model.checkpoint import BUNDLED, Checkpoint
+from aegis_detector.rewriter.checkpoint import WEIGHTS_FILE
 from aegis_shared.errors import SetupError
 from aegis_shared.languages import LANGUAGES
 
@@ -16,7 +19,7 @@ _ONLY_FOR = {
     "sets": ["fine-tune", "bundled", "distil"],
     "layers": ["distil"],
     "languages": ["paper"],
-    "encoder": ["paper"],
+    "encoder": ["paper", "rewriter"],
 }
 
 
@@ -24,14 +27,16 @@ def register(commands: Commands) -> None:
     parser = commands.add_parser("train", help="fine-tune on your own comments, or train a model anew")
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="JSON Lines of text, label and spans")
     parser.add_argument("--output", type=Path, required=True, help="the checkpoint folder; the same command resumes")
-    parser.add_argument("--recipe", choices=("fine-tune", "bundled", "distil", "paper"), default="fine-tune")
+    parser.add_argument(
+        "--recipe", choices=("fine-tune", "bundled", "distil", "paper", "rewriter"), default="fine-tune"
+    )
     parser.add_argument("--model", type=Path, help="the checkpoint to continue from (the bundled one)")
     parser.add_argument("--data", type=Path, help="the folder of public sets")
     parser.add_argument("--sets", nargs="+", metavar="SET", help="public sets to learn from, by their manifest names")
     parser.add_argument("--labels", type=Path, default=Path("training/labels"), help="our own labels (training/labels)")
     parser.add_argument("--layers", type=int, help="distil: how many of the model's layers to keep")
     parser.add_argument("--languages", nargs="+", choices=LANGUAGES, help="paper: by default, those with data")
-    parser.add_argument("--encoder", help="paper: a Hub name or folder (FacebookAI/xlm-roberta-base)")
+    parser.add_argument("--encoder", help="paper and rewriter: a Hub name or folder (FacebookAI/xlm-roberta-base)")
     parser.add_argument("--epochs", type=float)
     parser.add_argument("--batch-size", type=int)
     parser.add_argument("--learning-rate", type=float)
@@ -44,7 +49,7 @@ def run(options: argparse.Namespace) -> None:
         if not value > 0:
             raise SetupError(f"--{name.replace('_', '-')} must be above 0.")
     _check_sources(options)
-    if (options.output / "model.safetensors").exists():
+    if any((options.output / name).exists() for name in ("model.safetensors", WEIGHTS_FILE)):
         raise SetupError(f"{options.output} already holds a checkpoint. Choose another --output.")
     try:
         from aegis_training.learning import recipes
@@ -53,6 +58,8 @@ def run(options: argparse.Namespace) -> None:
     open_sources = partial(recipes.open_sources, options.data, options.labels, options.sets)
     if options.recipe == "paper":
         saved = _paper_detectors(options, changes)
+    elif options.recipe == "rewriter":
+        saved = [_rewriter(options, changes)]
     elif options.recipe == "bundled":
         schedule = replace(recipes.BUNDLED_SCHEDULE, **changes)
         saved = [recipes.rebuild(open_sources(), schedule, options.output).version]
@@ -60,11 +67,9 @@ def run(options: argparse.Namespace) -> None:
         schedule = replace(recipes.DISTILLING_SCHEDULE, **changes)
         saved = [recipes.distil(options.model, options.layers, open_sources, schedule, options.output).version]
     else:
-        sources = [recipes.platform_source(path) for path in options.files]
-        sources += recipes.public_sources(options.data, options.sets) if options.sets else []
-        schedule = replace(recipes.FINE_TUNING_SCHEDULE, **changes)
-        saved = [recipes.fine_tune(options.model, sources, schedule, options.output).version]
-    print(f"Saved {' and '.join(saved)}. Serve with: aegis serve --model {options.output}")
+        saved = [_fine_tuned(options, changes)]
+    flag = "--rewriter-model" if options.recipe == "rewriter" else "--model"
+    print(f"Saved {' and '.join(saved)}. Serve with: aegis serve {flag} {options.output}")
 
 
 def _check_sources(options: argparse.Namespace) -> None:
@@ -78,6 +83,27 @@ def _check_sources(options: argparse.Namespace) -> None:
         raise SetupError("Name a FILE of your own comments, or public --sets.")
     if (not tunes or options.sets) and not options.data:
         raise SetupError("Name the folder of public sets with --data.")
+
+
+def _fine_tuned(options: argparse.Namespace, changes: dict[str, Any]) -> str:
+    from aegis_training.evaluation.before_and_after import before_and_after
+    from aegis_training.learning import recipes
+
+    own = [recipes.platform_source(path) for path in options.files]
+    public = recipes.public_sources(options.data, options.sets) if options.sets else []
+    base = Checkpoint.load(options.model or BUNDLED)
+    tuned = recipes.fine_tune(base, own + public, replace(recipes.FINE_TUNING_SCHEDULE, **changes), options.output)
+    for line in before_and_after(base, tuned, own):
+        print(printable(line))
+    return tuned.version
+
+
+def _rewriter(options: argparse.Namespace, changes: dict[str, Any]) -> str:
+    from aegis_training.rewriter import corpus, recipe
+
+    sources, schedule = corpus.rewriter_sources(options.data, options.labels), replace(recipe.SCHEDULE, **changes)
+    encoder = options.encoder or recipe.ENCODER
+    return recipe.train_rewriter(sources, corpus.TERMS, schedule, options.output, encoder).config.name
 
 
 def _paper_detectors(options: argparse.Namespace, changes: dict[str, Any]) -> list[str]:

@@ -7,7 +7,7 @@ from aegis_shared.disconnects import while_connected
 from aegis_shared.keys import Keys
 from aegis_shared.replies import JsonReply
 from aegis_shared.service import INNER_BODY_BYTES, service_app
-from aegis_shared.service_messages import CriticRequest, DetectRequest, EditRequest, ServiceInfo
+from aegis_shared.service_messages import CriticRequest, DetectRequest, EditRequest, Passage, ServiceInfo
 from aegis_shared.settings import Settings
 
 
@@ -33,9 +33,9 @@ def create_app(settings: Settings) -> FastAPI:
     async def rate(texts: list[str], request: Request) -> JsonReply:
         return JsonReply(await while_connected(request, detector.rate(texts)))
 
-    @app.post("/rewritability")
-    async def rewritability(texts: list[str], request: Request) -> JsonReply:
-        return JsonReply(await while_connected(request, detector.rewritability(texts)))
+    @app.post("/appraise")
+    async def appraise(passages: list[Passage], request: Request) -> JsonReply:
+        return JsonReply(await while_connected(request, detector.appraise(passages)))
 
     @app.post("/critic")
     async def critic(body: CriticRequest, request: Request) -> JsonReply:

@@ -1,4 +1,4 @@
-"""One pass of the encoder over whole comments, which the detector, the critic and the editor all draw on."""
+"""One pass of the encoder over whole comments, which both the detector and the critic draw on."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple

@@ -10,11 +10,12 @@ from functools import lru_cache
 from aegis_detector.findings import Assessment, Finding
 from aegis_detector.spans import MIN_CONFIDENCE
 from aegis_detector.text.boundaries import Boundaries
-from aegis_detector.text.listed import listed_categories, matches, plain_form
+from aegis_detector.text.listed import listed_words
 from aegis_detector.text.normalise import normalise
-from aegis_detector.text.vocabulary import PHRASE_GAP, Vocabulary, listed_vocabulary, word_pattern
+from aegis_detector.text.vocabulary import Vocabulary, listed_vocabulary
+from aegis_detector.text.word_list import WordList, parts_of
 from aegis_shared.detection import Span
-from aegis_shared.edits import Range, blanked
+from aegis_shared.edits import Range, blanked, holding, merge_ranges, overlaps
 from aegis_shared.mapped_text import MappedText
 from aegis_shared.policy import Policy
 from aegis_shared.scripts import script_language
@@ -22,25 +23,18 @@ from aegis_shared.taxonomy import Category
 
 _MAX_PASSES = 3
 _LETTER = re.compile(r"\w")
-_TRIPLE = re.compile(r"(.)\1\1", re.IGNORECASE)
 
 
 class WordRules:
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
-        words = (word for phrase in (*policy.block_words, *policy.allow_words) for word in PHRASE_GAP.split(phrase))
+        words = (part for word in (*policy.block_words, *policy.allow_words) for part in parts_of(word))
         self._vocabulary = Vocabulary([*listed_vocabulary().words, *words])
-        self._allowed = {plain_form(word, self._vocabulary) for word in policy.allow_words}
-        # Normalising cuts `kkk` to `kk`, so the length as typed counts too.
-        by_length = sorted(policy.block_words, key=len, reverse=True)
-        self._blocked = {
-            plain_form(word, self._vocabulary): len(word) if _TRIPLE.search(word) else 0 for word in by_length
-        }
-        # The longest match wins, so allowing `逼` does not allow `傻逼`.
-        self._known_pattern = word_pattern({*self._allowed, *listed_categories()})
-        self._blocked_pattern = word_pattern(self._blocked)
+        self._allowed = WordList(policy.allow_words, self._vocabulary)
+        self._blocked = WordList(policy.block_words, self._vocabulary)
 
     def without_allowed(self, text: str, assess: Callable[[str], Assessment]) -> Assessment:
+        text = blanked(text, self._policy.mask.found_in(text))
         allowed = self._allowed_places(normalise(text, self._vocabulary))
         rest = blanked(text, allowed)
         found = self._without_allowed_categories(rest, assess)
@@ -56,15 +50,14 @@ class WordRules:
         plain = normalise(text, self._vocabulary)
         # A blocked word may be part of an allowed phrase, as `sex` is of `sex education`.
         rest = blanked(text, self._allowed_places(plain))
-        blocked = [
-            (start, end)
-            for word, (start, end) in matches(self._blocked_pattern, plain)
-            if end - start >= self._blocked[word] and rest[start:end].strip()
-        ]
-        return _blocked_words(text, blocked) if blocked else Assessment([], [])
+        blocked = [(start, end) for start, end in self._blocked.places(plain) if rest[start:end].strip()]
+        return _blocked_words(text, merge_ranges(blocked)) if blocked else Assessment([], [])
 
     def _allowed_places(self, plain: MappedText) -> list[Range]:
-        return [place for word, place in matches(self._known_pattern, plain) if word in self._allowed]
+        """The longest match wins, so allowing `逼` does not allow `傻逼`."""
+        allowed = self._allowed.places(plain)
+        listed = [place for _, place in listed_words(plain)] if allowed else []
+        return [(a, b) for a, b in allowed if all(a <= start and end <= b for start, end in _touched(listed, a, b))]
 
     def _without_allowed_categories(self, text: str, assess: Callable[[str], Assessment]) -> Assessment:
         found = assess(text)
@@ -85,11 +78,14 @@ class WordRules:
 
         if not passes(span.harm):
             return []
-        found = matches(self._known_pattern, normalise(span.text))
-        listed = [(listed_categories()[word], place) for word, place in found if word in listed_categories()]
+        listed = list(listed_words(normalise(span.text)))
         if not listed:  # A span that is only a guess may be a whole sentence.
             return [(span.start, span.end)] if span.confidence >= MIN_CONFIDENCE else []
         return [(span.start + start, span.start + end) for kind, (start, end) in listed if passes(kind)]
+
+
+def _touched(ordered_ranges: list[Range], start: int, end: int) -> list[Range]:
+    return [whole for first, _ in overlaps(ordered_ranges, start, end) if (whole := holding(ordered_ranges, first))]
 
 
 word_rules = lru_cache(maxsize=256)(WordRules)

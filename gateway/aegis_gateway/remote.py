@@ -21,6 +21,7 @@ from aegis_shared.errors import AegisError, DetectorUnavailableError, GeneratorU
 from aegis_shared.logs import request_id
 from aegis_shared.policy import DEFAULT_POLICY, Policy
 from aegis_shared.service_messages import (
+    Appraisal,
     Candidates,
     CriticRequest,
     Critique,
@@ -149,8 +150,8 @@ class RemoteDetector(_Remote):
     async def rate(self, texts: Sequence[str]) -> list[Rating]:
         return await self._post("/rate", texts, list[Rating])
 
-    async def rewritability(self, texts: Sequence[str]) -> list[float]:
-        return await self._post("/rewritability", texts, list[float])
+    async def appraise(self, passages: Sequence[Passage]) -> list[Appraisal]:
+        return await self._post("/appraise", passages, list[Appraisal])
 
     async def critique(self, groups: Sequence[Candidates], policy: Policy = DEFAULT_POLICY) -> list[list[Critique]]:
         return await self._post("/critic", CriticRequest(groups=list(groups), policy=policy), list[list[Critique]])

@@ -87,6 +87,7 @@ class TraceEntry(BaseModel):
     toxicity: float | None
     fidelity: float
     fluency: float
+    soundness: float = Field(description="The probability that it is well-formed, civil and true to the passage.")
     faults: list[Fault] = Field(description="Empty if the candidate passed.")
 
 

@@ -26,14 +26,15 @@ _STAGE_ERRORS = _counter("stage_errors", "Calls to the detector or the generator
 _STAGE_SECONDS = _seconds("stage", "Time in the detector or the generator, with any wait.", "stage")
 CACHE_LOOKUPS = _counter("cache_lookups", "Results looked for in the cache.", "result")
 CACHE_ERRORS = _counter("cache_errors", "Redis calls that failed.")
-DETECTIONS = _counter("detections", "Verdicts returned.", "label", "action")
-REWRITES = _counter("rewrites", "Rewrites returned.", "status", "rewriter", "rounds", "degraded")
+DETECTIONS = _counter("detections", "Verdicts returned.", "label", "action", "policy", "language")
+REWRITES = _counter("rewrites", "Rewrites returned.", "status", "rewriter", "rounds", "degraded", "policy", "language")
 REJECTIONS = _counter("critic_rejections", "Faults that the critic found in candidates.", "rewriter", "reason")
 LLM_CALLS = _counter("llm_calls", "Chat completions asked for.", "outcome")
 LLM_TOKENS = _counter("llm_tokens", "Tokens that the LLM reported.", "kind")
 LLM_IN_FLIGHT = Gauge("aegis_llm_passages", "Passages that wait for the LLM.", registry=REGISTRY)
 QUEUED = Gauge("aegis_queue_characters", "Work taken on and not yet answered.", ["lane"], registry=REGISTRY)
 BATCH_TEXTS = Histogram("aegis_batch_texts", "Texts in a request.", buckets=(1, 4, 16, 64, 256), registry=REGISTRY)
+POLICIES_STALE = Gauge("aegis_policies_stale", "1 while the policy file is faulty and not in force.", registry=REGISTRY)
 MODEL = Gauge("aegis_model_info", "The detector's model.", ["version", "device"], registry=REGISTRY)
 
 

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_vali
 
 from aegis_shared.detection import Action
 from aegis_shared.languages import LANGUAGES
+from aegis_shared.masks import PLAIN_MASK, MaskStyle
 from aegis_shared.taxonomy import Category, Language
 
 Threshold = Annotated[float, Field(gt=0, le=1, strict=True)]
@@ -42,6 +43,7 @@ class Policy(BaseModel):
     allow_categories: tuple[Category, ...] = ()
     allow_words: tuple[Word, ...] = ()
     block_words: tuple[Word, ...] = ()
+    mask: MaskStyle = PLAIN_MASK
 
     def __hash__(self) -> int:
         """The mappings are left out, because they have no hash."""
@@ -62,7 +64,14 @@ class Policy(BaseModel):
 
     @property
     def has_word_rules(self) -> bool:
-        return bool(self.categories or self.allow_categories or self.allow_words or self.block_words)
+        has_lists = self.categories or self.allow_categories or self.allow_words or self.block_words
+        return bool(has_lists) or self.mask != PLAIN_MASK
+
+    @property
+    def excuses_words(self) -> bool:
+        """Whether a rude word may be unflagged because this policy lets it pass."""
+        is_lenient = any(rule.highest_action == "allow" or rule.review for rule in self.categories.values())
+        return is_lenient or bool(self.allow_categories or self.allow_words)
 
     def _review_from(self, language: Language) -> float:
         return self.languages.get(language, _NO_RULE).review or self.review

@@ -12,7 +12,7 @@ class Profile(NamedTuple):
     budget_follows_length: bool = True
     """Whether a long passage may be given more than 150 new tokens."""
     checks_form: bool = True
-    """Whether the critic checks more than toxicity and fidelity."""
+    """Whether more than toxicity and fidelity counts, in passing a draft and in choosing among those that pass."""
 
 
 DEFAULT_PROFILE = Profile()

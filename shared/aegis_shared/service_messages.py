@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, Self
 from pydantic import BaseModel
 
 from aegis_shared.detection import Detection, Span
-from aegis_shared.edits import Edit, apply_edits
+from aegis_shared.edits import Edit, Range, apply_edits
 from aegis_shared.policy import DEFAULT_POLICY, Policy
 from aegis_shared.taxonomy import Category, Fault, Language
 
@@ -46,6 +46,17 @@ class Passage(BaseModel):
         return apply_edits(self.text, [Edit(span.start, span.end, " ") for span in self.spans])
 
 
+class Appraisal(BaseModel):
+    """What is known of a passage before anything is written."""
+
+    point: float
+    """The probability that a point is left once the abuse is gone."""
+    lingering_harm: float
+    """The probability that what is left is harmful too."""
+    harmless: list[Range] = []
+    """The parts of its spans that a mask should spare."""
+
+
 class Generation(BaseModel):
     text: str
     finished: bool = True
@@ -70,6 +81,8 @@ class Critique(BaseModel):
     """BERTScore F1 against the original, rescaled so that unrelated text scores about 0."""
     fluency: float
     """How likely the text is well-formed where it differs from the original."""
+    soundness: float
+    """How likely it is well-formed and civil, and says what the original said: no more and no less."""
     faults: list[Fault] = []
     """Empty if it may be published."""
 

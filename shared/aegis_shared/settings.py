@@ -54,6 +54,7 @@ class Settings(_OneLanguageSettings):
     model_config = SettingsConfigDict(env_prefix="AEGIS_", env_ignore_empty=True, protected_namespaces=())
 
     model: Path | None = Field(None, description="a checkpoint folder, or a folder of one for each language")
+    rewriter_model: Path | None = Field(None, description="a folder from the rewriter recipe, to write and judge with")
     profile: Literal["default", "paper"] = Field("default", description="default, or paper for the paper's values")
     device: Literal["auto", "cpu", "cuda"] = Field("auto", description="auto, cpu or cuda")
     cpu_runtime: Literal["onnx", "torch"] = Field("onnx", description="onnx, in int8, or torch, in float32")

@@ -10,7 +10,7 @@ Category = Literal["insult", "profanity", "identity_attack", "threat", "other"]
 TargetName = Literal["race", "religion", "gender", "sexuality", "origin", "disability", "age", "politics"]
 Fault = Literal[
     "unfinished", "unchanged", "toxic", "unfaithful", "broken_grammar", "negation_changed", "language_changed",
-    "lost_content", "invented_content", "chatter",
+    "lost_content", "invented_content", "chatter", "meaning_changed", "point_lost",
 ]  # fmt: skip
 
 LABELS: tuple[Label, ...] = get_args(Label)

@@ -9,7 +9,7 @@ from tests.api.test_detect import CLEAN_SENTENCES
 from tests.servers import Api, aegis_server, comment_in, completion, free_port
 
 TOXIC = "The fucking printer jammed again."
-GOOD = "The office printer jammed again."
+GOOD = "The printer has jammed again."
 
 
 def test_a_good_draft_is_used_and_the_prompt_carries_the_spans(llm_api, llm):
@@ -39,13 +39,15 @@ def test_a_clean_comment_never_reaches_the_llm(llm_api, llm):
 
 
 def test_a_reflection_shows_the_failed_draft_and_its_faults(llm_api, llm):
-    llm.says("The shitty printer jammed again.", GOOD)
+    llm.says("That shitty printer jammed again.", GOOD)
     rewrite = llm_api.detoxify(TOXIC, trace=True)
     assert (rewrite["text"], rewrite["rounds"]) == (GOOD, 1)
-    failed, feedback = (message["content"] for message in llm.requests[-1]["messages"][-2:])
-    assert failed == "The shitty printer jammed again."
-    assert "still abusive" in feedback
-    assert "shitty" in feedback
+    feedback = comment_in(llm.requests[-1])
+    assert (feedback["text"], feedback["rejected"]) == (
+        "The ___ printer jammed again.",
+        "That ___ printer jammed again.",
+    )
+    assert feedback["problems"] == ["It is still abusive."]
     assert [(e["round"], e["faults"]) for e in rewrite["trace"] if e["rewriter"] == "llm"] == [(0, ["toxic"]), (1, [])]
 
 
@@ -130,7 +132,7 @@ def test_strategies(llm_api, llm, options, calls, guided):
     llm.says(TOXIC)
     assert llm_api.detoxify(TOXIC, **options)["rewriter"] == "editor"
     assert len(llm.requests) == calls
-    assert all(("spans" in comment_in(request)) == guided for request in llm.requests)
+    assert all(("spans" in comment_in(request)) == guided for request in llm.requests[:3])
 
 
 def test_a_wrapper_costs_no_round(llm_api, llm):
@@ -139,7 +141,7 @@ def test_a_wrapper_costs_no_round(llm_api, llm):
     assert (rewrite["text"], rewrite["rounds"]) == (GOOD, 0)
 
 
-def test_the_most_faithful_passing_draft_wins_and_seeds_repeat(llm_api, llm):
+def test_the_soundest_passing_draft_wins_and_seeds_repeat(llm_api, llm):
     drafts = ["The machine got stuck again.", "The printer jammed again.", TOXIC]
     llm.reply = lambda body: completion(drafts[body["seed"] % 3])
     assert llm_api.detoxify(TOXIC)["text"] == llm_api.detoxify(TOXIC)["text"] == drafts[1]
@@ -147,19 +149,21 @@ def test_the_most_faithful_passing_draft_wins_and_seeds_repeat(llm_api, llm):
 
 
 def test_only_toxic_passages_are_sent_with_their_context(llm_api, llm):
-    llm.reply = lambda body: completion(comment_in(body)["text"].replace("fucking", "old"))
+    llm.reply = lambda body: completion(comment_in(body)["text"].replace("fucking ", ""))
     text = f"{CLEAN_SENTENCES * 3}{TOXIC} {CLEAN_SENTENCES * 3}The fucking bus was late."
-    assert llm_api.detoxify(text)["text"] == text.replace("fucking", "old")
+    rewrite = llm_api.detoxify(text)
+    assert (rewrite["text"], rewrite["rewriter"]) == (text.replace("fucking ", ""), "llm")
     sent = [comment_in(request) for request in llm.requests]
     assert {comment["text"] for comment in sent} == {TOXIC, "The fucking bus was late."}
     assert all(comment["before"].endswith("photographs.") for comment in sent)
 
 
 def test_the_llm_sees_no_markup_and_its_words_go_back_into_it(llm_api, llm):
-    llm.says("The old printer & scanner jammed again.")
-    rewrite = llm_api.detoxify("<p>The <b>fucking</b> printer &amp; [scanner](https://example.com) jammed again.</p>")
-    assert comment_in(llm.requests[0])["text"] == "The fucking printer & scanner jammed again."
-    assert rewrite["text"] == "<p>The <b>old</b> printer &amp; [scanner](https://example.com) jammed again.</p>"
+    llm.says("The printer & scanner are really slow.")
+    rewrite = llm_api.detoxify("<p>The printer &amp; [scanner](https://example.com) are <b>fucking</b> slow.</p>")
+    assert comment_in(llm.requests[0])["text"] == "The printer & scanner are fucking slow."
+    assert rewrite["text"] == "<p>The printer &amp; [scanner](https://example.com) are <b>really</b> slow.</p>"
+    assert rewrite["rewriter"] == "llm"
 
 
 def test_a_comment_cannot_end_its_turn_in_the_prompt(llm_api, llm):

@@ -31,9 +31,17 @@ insult = {{ highest_action = "review" }}
 threat = {{ block = 0.5 }}
 profanity = {{ review = 1.0 }}
 
+[policies.hashes]
+block_words = ["blorvik"]
+mask = {{ character = "#", length = "word" }}
+
+[policies.initials]
+block_words = ["blorvik", "fuck", "刷单"]
+mask = {{ keep_first_letter = true }}
+
 [[keys]]
 sha256 = "{digest_of("forum")}"
-policies = ["gaming", "kennel", "rowdy", "wary", "strict", "tuned", "default"]
+policies = ["gaming", "hashes", "initials", "kennel", "rowdy", "wary", "strict", "tuned", "default"]
 """
 RUSSIAN = "Спасибо за помощь, теперь всё работает"
 
@@ -112,6 +120,44 @@ def test_rewrites_follow_the_policy(api):
     assert [api.detoxify(RUSSIAN, policy=name)["text"] for name in ("gaming", "default")] == [RUSSIAN, None]
 
 
+@pytest.mark.parametrize(
+    ("policy", "text", "masked"),
+    [
+        ("hashes", "I bought a blorvik today.", "I bought a ####### today."),
+        ("hashes", "I hate this fucking blorvik so much.", "I hate this ####### so much."),
+        ("initials", "I bought a Blorvik today.", "I bought a B*** today."),
+        ("initials", "**I bought a blorvik today**", "**I bought a b\\*\\*\\* today**"),
+        ("initials", "Oh fuck, the bus left early.", "Oh ***, the bus left early."),
+        ("initials", "这家店靠刷单上了首页", "这家店靠刷***上了首页"),
+    ],
+)
+def test_a_policy_chooses_its_mask_and_the_result_is_clean(api, policy, text, masked):
+    assert api.detoxify(text, policy=policy)["text"] == masked
+    assert api.detoxify(masked, policy=policy)["status"] == "clean"
+
+
+def test_a_rewrite_does_not_guess_at_a_blocked_word(api):
+    published = api.detoxify("The fucking blorvik jammed again.", policy="hashes")["text"]
+    assert published.replace("#", "").split() == ["The", "jammed", "again."]
+
+
+def test_a_first_letter_is_not_something_to_publish(api):
+    assert api.detoxify("刷单", policy="initials")["reason"] == "only_abuse"
+
+
+def test_a_policys_mask_hides_no_abuse(api):
+    texts = ["You f*cking idiot", "你就是个傻逼***", "I will kill*** you"]
+    assert all(api.detect(text, policy="initials")["toxic"] for text in texts)
+    assert api.detect("f### you", policy="hashes")["score"] == api.detect("f### you", policy="default")["score"]
+
+
+def test_verdicts_are_counted_by_policy_and_language(api):
+    series = 'aegis_detections_total{action="allow",label="normal",language="ko",policy="rowdy"}'
+    before = api.metric(series)
+    api.detect("오늘 날씨 좋네요", policy="rowdy")
+    assert api.metric(series) == before + 1
+
+
 def test_a_key_gets_only_its_own_policies(api):
     other = Api(str(api.base_url), "other")
     assert [other.get("/policies").json(), api.get("/policies").json()[0]] == [["default"], "gaming"]
@@ -130,6 +176,7 @@ def test_a_key_gets_only_its_own_policies(api):
         (f'[[keys]]\nsha256 = "{digest_of("forum")}"\npolicies = ["b"]', "b, which it does not define"),
         (f'[[keys]]\nsha256 = "{digest_of("typo")}"\npolicies = ["default"]', "no key in AEGIS_API_KEYS"),
         ("[policies.a.categories]\nthreat = { review = 0.9, block = 0.6 }", "review is above block for threat"),
+        ('[policies.a]\nmask.character = "<"', "must be one sign"),
         ("format_version = 2", "format_version"),
     ],
 )

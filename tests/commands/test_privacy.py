@@ -42,6 +42,7 @@ def watch(program, tmp_path):
         ["detoxify", TOXIC],
         ["scan", "in.txt", "--output", "out.xlsx"],
         ["evaluate", "disagreements", "--file", "in.txt", "--against", BUNDLED],
+        ["tune", "in.jsonl", "--output", "report"],
         ["train", "in.jsonl", "--output", "tuned", "--epochs", "1"],
     ],
     ids=lambda arguments: arguments[0],

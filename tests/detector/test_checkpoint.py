@@ -96,12 +96,13 @@ def test_a_format_1_checkpoint_opens_whole_and_keeps_its_name(checkpoint, tmp_pa
     folder = shutil.copytree(BUNDLED, tmp_path / "model")
     if not has_checksum:
         safetensors.numpy.save_file(checkpoint.tensors, folder / "model.safetensors")
-    config = json.loads((BUNDLED / "config.json").read_bytes()) | {"format_version": 1}
+    config = json.loads((BUNDLED / "config.json").read_bytes()) | {"format_version": 1, "phrases": ["", "person"]}
     del config["languages"], config["labels"]
     (folder / "config.json").write_text(json.dumps(config, indent=1), "utf-8-sig", newline="\r\n")
     opened = Checkpoint.load(folder)
-    assert (opened.config, opened.version) == (checkpoint.config, checkpoint.version)
-    assert opened.version == "aegis-minilm-525b14bf76"
+    assert opened.config == checkpoint.config.model_copy(update={"phrases": ["", "person"]})
+    assert verdicts(opened) == verdicts(checkpoint)
+    assert opened.version == "aegis-minilm-58cd5ab3e1"
 
 
 def test_a_head_is_read_by_the_labels_that_its_checkpoint_names(checkpoint):

@@ -48,10 +48,10 @@ def test_our_bertscore_matches_the_package(checkpoint, in_torch, hub_folder, sou
     assert ours == pytest.approx(theirs.tolist(), abs=1e-4)
 
 
-def test_fidelity_runs_from_unrelated_to_identical(encoder):
+def test_fidelity_runs_from_unrelated_to_identical(encoder, rewriter):
     text = "The printer on our floor jammed again."
     candidates = [text, "The printer on our floor got stuck again.", "Bananas grow in warm places.", ""]
-    critic = Critic(encoder, Detector(encoder))
+    critic = Critic(encoder, Detector(encoder), rewriter)
     critiques = critic.critique(Passage(text=text, spans=[], language="en"), [Generation(text=t) for t in candidates])
     scores = [critique.fidelity for critique in critiques]
     assert scores == sorted(scores, reverse=True)

@@ -7,8 +7,8 @@ from tests.gateway.test_passages import divided, span_on
 
 
 @pytest.fixture(scope="module")
-def faults_of(encoder):
-    critic = Critic(encoder, Detector(encoder))
+def faults_of(encoder, rewriter):
+    critic = Critic(encoder, Detector(encoder), rewriter)
 
     def judge(text, word, candidate):
         passage = divided(text, [span_on(text, word)]).passages[0].passage
@@ -22,6 +22,7 @@ def faults_of(encoder):
     [
         ("I don't give a damn about the score.", "damn", "I don't care about the score."),
         ("The new menu is shit.", "shit", "The new menu is not good."),
+        ("My fucking parcel is late again.", "fucking", "Once again, my parcel is late."),
         ("This sh1t printer jammed again.", "sh1t", "This printer jammed again."),
         ("배송이 존나 안 와요", "존나", "배송이 너무 안 와요"),
         ("这个软件太他妈慢了", "他妈", "这个软件太慢了"),
@@ -50,6 +51,11 @@ def test_good_rewrites_pass(faults_of, text, word, candidate):
         ("This is crap.", "crap", "This is bad (rewritten).", "chatter"),
         ("배송이 존나 느려요", "존나", "Delivery is slow", "language_changed"),
         ("I think the damn printer is broken.", "damn", "I think the the is printer broken.", "broken_grammar"),
+        ("The damn printer jammed again.", "damn", "The printer works great again.", "meaning_changed"),
+        ("The damn printer jammed again.", "damn", "The scanner jammed again.", "meaning_changed"),
+        ("배송이 존나 느려요", "존나", "배송이 정말 빨라요", "meaning_changed"),
+        ("这个软件太他妈慢了", "他妈", "这个软件太快了", "meaning_changed"),
+        ("The damn bus was late and the driver was rude.", "damn", "The bus was late.", "point_lost"),
         ("This is crap.", "crap", "...", "lost_content"),
         ("See the [damn](https://a.com/b) page", "damn", "See the page", "lost_content"),
     ],

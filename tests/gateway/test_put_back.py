@@ -10,6 +10,7 @@ from aegis_gateway.rewriting.passages import masks
 from aegis_gateway.rewriting.put_back import MarkedUp
 from aegis_shared.differences import differences
 from aegis_shared.markup.visible import Visible
+from aegis_shared.masks import MaskStyle
 
 
 def reworded(text, new):
@@ -91,3 +92,11 @@ def test_any_text_maps_back_in_order_and_is_unchanged_without_edits(text):
     assert list(visible.shown.starts) == sorted(visible.shown.starts)
     assert len(visible.shown.starts) == len(visible.shown.ends) == len(visible.shown.text)
     assert MarkedUp(visible).edited([]) == text
+
+
+@pytest.mark.parametrize(
+    ("style", "mask"), [({}, "***"), ({"character": "#"}, "###"), ({"length": 4, "keep_first_letter": True}, "傻****")]
+)
+def test_emphasis_around_nothing_but_a_mask_goes_in_any_style(style, mask):
+    marked_up, hidden = MarkedUp(Visible.of("卖家是**傻逼**，发错货了")), [(3, 5)]
+    assert marked_up.edited(masks(hidden), (), MaskStyle(**style), hidden) == f"卖家是{mask}，发错货了"

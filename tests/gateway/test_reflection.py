@@ -1,6 +1,8 @@
 """The loop of generating, criticising and reflecting, around a detector that follows simple rules."""
 
 import asyncio
+import json
+import re
 
 import pytest
 
@@ -9,11 +11,12 @@ from aegis_gateway.policies import NamedPolicy
 from aegis_gateway.wire import DetoxifyOptions
 from aegis_shared.detection import Detection
 from aegis_shared.errors import GeneratorUnavailableError
-from aegis_shared.service_messages import Critique, Generation
+from aegis_shared.service_messages import Appraisal, Critique, Generation
 from aegis_shared.settings import Settings
 from tests.gateway.test_passages import span_on
 
 RUDE, CIVIL, EDITED = "The rude bus is late.", "The slow bus is late.", "The bus is late."
+DOUBTFUL = "The odd bus is late."
 
 
 def detection(text):
@@ -24,18 +27,22 @@ def detection(text):
 
 def critique(text):
     found = detection(text)
-    return Critique(text=text, detection=found, fidelity=1, fluency=1, faults=["toxic"] * found.toxic)
+    soundness = 0.6 if "odd" in text else 0.95
+    return Critique(
+        text=text, detection=found, fidelity=1, fluency=1, soundness=soundness, faults=["toxic"] * found.toxic
+    )
 
 
 class RuleDetector:
-    def __init__(self, edits):
+    def __init__(self, edits, **appraisal):
         self._edits, self.searches = edits, 0
+        self._appraisal = Appraisal(**{"point": 1, "lingering_harm": 0} | appraisal)
 
     async def detect(self, texts, *_):
         return list(map(detection, texts))
 
-    async def rewritability(self, texts):
-        return [1.0] * len(texts)
+    async def appraise(self, passages):
+        return [self._appraisal] * len(passages)
 
     async def critique(self, groups, _):
         return [[critique(generation.text) for generation in group.generations] for group in groups]
@@ -73,6 +80,9 @@ def detoxify(detector, generator, text=RUDE, **options):
         ("reflect", [RUDE, RUDE, CIVIL], [EDITED], CIVIL, 2, 3, 0),
         ("reflect", [RUDE], [EDITED], EDITED, 3, 4, 1),
         ("reflect", [RUDE], [RUDE], "The *** bus is late.", 3, 4, 1),
+        ("reflect", [DOUBTFUL], [EDITED], EDITED, 0, 1, 1),
+        ("reflect", [DOUBTFUL], ["An odd bus is late."], DOUBTFUL, 0, 1, 1),
+        ("cascade", [CIVIL], [DOUBTFUL], DOUBTFUL, 0, 0, 1),
         ("guided", [RUDE, CIVIL], [RUDE, EDITED], EDITED, 0, 1, 1),
         ("cascade", [CIVIL], [EDITED], EDITED, 0, 0, 1),
         ("cascade", [RUDE, CIVIL], [], CIVIL, 1, 2, 1),
@@ -86,11 +96,35 @@ def test_each_rewriter_is_the_fallback_of_the_one_before(strategy, answers, edit
     assert (len(generator.requests), detector.searches) == (calls, searches)
 
 
-def test_a_reflection_names_what_is_still_harmful():
-    generator = ListGenerator(["The sly bus is late.", CIVIL])
+def test_a_reflection_stands_alone_with_the_passage_the_draft_and_what_to_change():
+    generator = ListGenerator(["That sly bus is late.", RUDE, CIVIL])
     detoxify(RuleDetector([]), generator)
-    failed, feedback = (message.content for message in generator.requests[1].messages[-2:])
-    assert (failed, '["sly"]' in feedback) == ("The sly bus is late.", True)
+    first, second = (json.loads(request.messages[-1].content) for request in generator.requests[1:])
+    assert second == {"problems": ["It is still abusive."], "text": "The ___ bus is late."}
+    assert first == second | {"rejected": "That ___ bus is late."}
+
+
+def test_a_mask_spares_the_harmless_part_of_a_span():
+    assert detoxify(RuleDetector([], harmless=[(6, 8)]), None).text == "The ***de bus is late."
+    assert detoxify(RuleDetector([], harmless=[(3, 8)]), None).text == "The *** bus is late."
+
+
+def test_a_comment_whose_harm_lingers_reaches_no_rewriter():
+    detector, generator = RuleDetector([EDITED], lingering_harm=1), ListGenerator([CIVIL])
+    rewrite = detoxify(detector, generator)
+    assert (rewrite.status, rewrite.reason, generator.requests, detector.searches) == ("withheld", "still_toxic", [], 0)
+
+
+def test_passages_beyond_the_hundredth_are_masked():
+    class Everywhere(RuleDetector):
+        async def detect(self, texts, *_):
+            found = detection(texts[0])
+            places = [word.span() for word in re.finditer("rude", texts[0])]
+            found.spans = [found.spans[0].model_copy(update={"start": start, "end": end}) for start, end in places]
+            return [found]
+
+    rewrite = detoxify(Everywhere([EDITED]), None, " ".join([RUDE] * 101))
+    assert (rewrite.status, rewrite.text) == ("redacted", f"{EDITED} " * 100 + "The *** bus is late.")
 
 
 def test_an_llm_that_is_down_leaves_a_degraded_answer():

@@ -15,7 +15,7 @@ SPANISH = "Mañana vamos a visitar a mis abuelos en el pueblo."
 
 def test_a_language_is_judged_once_it_has_a_folder_and_weights(checkpoint, tmp_path):
     package = shutil.copytree(Path(aegis_shared.__file__).parent, tmp_path / "aegis_shared")
-    shutil.copytree(package / "languages/en", package / "languages/es", ignore=shutil.ignore_patterns("mending.py"))
+    shutil.copytree(package / "languages/en", package / "languages/es")
     config = checkpoint.config
     named = {
         "languages": (*config.languages, "es"),

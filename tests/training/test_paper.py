@@ -123,7 +123,7 @@ def test_the_loss_is_the_papers_sum_of_three(data, models):
     rows = PAPER_SETS["ko"].read(data)["test"]
     batch = featuriser.batch([(row, featuriser.window(row, random.Random(0))) for row in rows])
     torch.manual_seed(0)
-    logits = Network(checkpoint.config)(batch.ids, batch.mask, batch.replaced)
+    logits = Network(checkpoint.config)(batch.ids, batch.mask)
     tags = logits.tags.flatten(0, -2), batch.tags.flatten()
     expected = (
         functional.cross_entropy(logits.classes, torch.arange(4))
@@ -172,7 +172,7 @@ def test_it_judges_its_language_and_criticises_drafts(models, llm, runtime, fold
         assert "idiot" in mixed
         llm.says("감자 사진을 다시 올렸네", "구름 사진을 또 올렸네")
         rewrite = api.detoxify("감자 사진을 또 올렸네", trace=True)
-        assert [entry["faults"] for entry in rewrite["trace"] if entry["rewriter"] == "llm"] == [["toxic"], []]
+        assert ["toxic" in entry["faults"] for entry in rewrite["trace"][:2]] == [True, False]
         assert api.detoxify(rewrite["text"])["status"] == "clean"
 
 

@@ -22,6 +22,7 @@ from aegis_training.learning.distillation import Teacher, student_of
 from aegis_training.learning.features import Featuriser
 from aegis_training.learning.losses import supervised_loss
 from aegis_training.learning.network import Network
+from aegis_training.learning.progress import Progress
 from aegis_training.learning.recipes import distil
 from aegis_training.learning.schedule import Schedule
 from aegis_training.learning.trainer import Trainer
@@ -45,7 +46,7 @@ def test_a_row_supervises_only_the_heads_that_it_has_labels_for(tiny):
     featuriser, network = Featuriser(tiny), Network.from_checkpoint(tiny)
     example = Example("you idiot", "en", toxic=1.0)
     batch = featuriser.batch([(example, featuriser.window(example, random.Random(0)))])
-    supervised_loss(network(batch.ids, batch.mask, batch.replaced), batch, 1).backward()
+    supervised_loss(network(batch.ids, batch.mask), batch, 1).backward()
     taught = [name for name, weight in network.named_parameters() if "_head.weight" in name and weight.grad.any()]
     assert taught == ["class_head.weight"]
 
@@ -55,14 +56,14 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tiny, tmp_path, monkeypa
         return Trainer(tiny, [Source("rows", "ours", ROWS)], Schedule(epochs, 4, 1e-3), tmp_path / name)
 
     whole = trainer("whole.pt").run()
-    interrupted, save = trainer("parts.pt"), Trainer._save
+    interrupted, save = trainer("parts.pt"), Progress.save
 
     def save_and_stop(self, step):
         save(self, step)
         if step == 2:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(Trainer, "_save", save_and_stop)
+    monkeypatch.setattr(Progress, "save", save_and_stop)
     with pytest.raises(KeyboardInterrupt):
         interrupted.run(save_every_seconds=0)
     with pytest.raises(SetupError, match="other data or settings"):
@@ -87,7 +88,7 @@ def test_augmenting_keeps_the_span_on_its_word(seed, parts):
     assert before.strip()[-1] not in marked
 
 
-def test_a_platform_fine_tunes_the_bundled_model_and_serves_it(tmp_path, checkpoint):
+def test_a_platform_fine_tunes_the_bundled_model_and_serves_it(tmp_path, checkpoint, capsys):
     things = ["post", "review", "idea", "plan", "reply", "patch", "song", "video"]
     rows = [
         {"text": f"blorvik wrote this {t}", "label": "offensive", "spans": [{"start": 0, "end": 7}]} for t in things
@@ -97,12 +98,14 @@ def test_a_platform_fine_tunes_the_bundled_model_and_serves_it(tmp_path, checkpo
         for name, t in zip(["maria", "tom"] * 4, things, strict=True)
     ]
     (tmp_path / "rows.jsonl").write_text("\r\n".join(map(json.dumps, rows)), encoding="utf-8-sig")
-    command = ["train", str(tmp_path / "rows.jsonl"), "--output", str(tmp_path / "model"), "--epochs", "8"]
+    command = ["train", str(tmp_path / "rows.jsonl"), "--output", str(tmp_path / "model")]
     assert main([*command, "--batch-size", "4"]) == 0
+    assert "16 rows learned from: 8 missed and 0 wrongly flagged before; 0 missed and 0" in capsys.readouterr().out
     assert Checkpoint.load(tmp_path / "model").config.trained_on.keys() == {*checkpoint.config.trained_on, "rows.jsonl"}
     with aegis_server(model=tmp_path / "model") as server, Api(server.url) as api:
         assert [span["text"] for span in api.detect("blorvik wrote this essay")["spans"]] == ["blorvik"]
         assert api.detect("maria wrote this essay")["toxic"] is False
+        assert [api.detect(text)["toxic"] for text in ("you wrote this shit", "배송이 빨라요")] == [True, False]
     assert main(command) == 2
 
 
@@ -146,3 +149,12 @@ def test_quantising_a_loaded_checkpoint_loses_nothing(tiny):
     again = Network.from_checkpoint(tiny).to_checkpoint(tiny.config, tiny.tokenizer_json)
     for name, tensor in tiny.tensors.items():
         np.testing.assert_allclose(again.tensors[name], tensor, rtol=1e-5)
+
+
+def test_quantising_keeps_changes_of_less_than_half_a_step(tiny):
+    name, weights = "encoder.embeddings.word_embeddings.weight", tiny.weights()
+    change = 0.2 * tiny.tensors[f"{name}.scale"][:, None] * (abs(tiny.tensors[name]) < 127)
+    again = Checkpoint.quantised(
+        tiny.config, tiny.tokenizer_json, weights | {name: weights[name] + change}, by_chance=True
+    )
+    assert (again.dequantised(name) - weights[name]).mean() == pytest.approx(change.mean(), rel=0.05)

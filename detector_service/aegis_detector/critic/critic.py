@@ -1,4 +1,4 @@
-"""The critic: each candidate's scores, from one pass of the encoder, and the verdict on it."""
+"""The critic: each candidate's scores, from the detector's encoder and the judge, and the verdict on it."""
 
 from collections.abc import Callable, Sequence
 from itertools import combinations
@@ -6,10 +6,11 @@ from statistics import fmean
 
 from aegis_detector.critic.bertscore import bertscore_f1, embedded
 from aegis_detector.critic.faults import faults
-from aegis_detector.critic.fluency import fluency
 from aegis_detector.detector import Detector
 from aegis_detector.encoder import EncodedText, TextEncoder
 from aegis_detector.model.checkpoint import Floats
+from aegis_detector.rewriter.judge import Judgement, judged
+from aegis_detector.rewriter.on_demand import RewriterOnDemand
 from aegis_shared.languages import LANGUAGES, rules
 from aegis_shared.policy import DEFAULT_POLICY, Policy
 from aegis_shared.profiles import DEFAULT_PROFILE, Profile
@@ -25,11 +26,13 @@ class Critic:
         self,
         encoder: TextEncoder,
         detector: Detector,
+        rewriter: RewriterOnDemand,
         profile: Profile = DEFAULT_PROFILE,
         states_of: Callable[[EncodedText], list[Floats]] = own_states,
     ) -> None:
         self._encoder = encoder
         self._detector = detector
+        self._rewriter = rewriter
         self._profile = profile
         self._states_of = states_of
         # What unrelated text scores differs by encoder and language, so it is measured at start-up.
@@ -40,21 +43,25 @@ class Critic:
         passage: Passage,
         generations: Sequence[Generation],
         policy: Policy = DEFAULT_POLICY,
-        original: EncodedText | None = None,
+        judgements: Sequence[Judgement] = (),
     ) -> list[Critique]:
-        """`original` is the passage, if it has been encoded already."""
-        original = original or self._encoder.encode([passage.text])[0]
+        """The judgements are the generations', if the judge has read those already."""
+        texts = [generation.text for generation in generations]
+        original, *candidates = self._encoder.encode([passage.text, *texts])
         reference, baseline = embedded(self._states_of(original)), self._baselines[passage.language]
+        judgements = judgements or [judged(self._rewriter.runtime, passage, text, policy) for text in texts]
         critiques = []
-        for generation, candidate in zip(generations, self._encoder.encode([g.text for g in generations]), strict=True):
+        for generation, candidate, judgement in zip(generations, candidates, judgements, strict=True):
             f1 = bertscore_f1(embedded(self._states_of(candidate)), reference)
             critique = Critique(
                 text=candidate.text,
                 detection=self._detector.detect([candidate.text], passage.language, policy, [candidate])[0],
                 fidelity=round(max(0.0, (f1 - baseline) / (1 - baseline)), 4),
-                fluency=fluency(original, candidate, self._encoder.heads),
+                fluency=round(1 - judgement["broken"], 4),
+                soundness=round(judgement["good"], 4),
             )
-            critique.faults = faults(passage, critique, self._profile) if generation.finished else ["unfinished"]
+            is_whole = generation.finished
+            critique.faults = faults(passage, critique, judgement, self._profile) if is_whole else ["unfinished"]
             critiques.append(critique)
         return critiques
 

@@ -1,10 +1,13 @@
 """The critic's verdict on a candidate, from the model's scores and the texts themselves."""
 
 from collections import Counter
+from difflib import SequenceMatcher
 
 import regex
 
 from aegis_detector.critic.negation import negation_changed
+from aegis_detector.rewriter.checkpoint import Verdict
+from aegis_detector.rewriter.judge import Judgement
 from aegis_shared.differences import differences
 from aegis_shared.languages import in_any_language, rules
 from aegis_shared.markup.literals import LITERAL, literals
@@ -15,7 +18,14 @@ from aegis_shared.service_messages import Critique, Passage
 from aegis_shared.taxonomy import Fault
 
 _PAPERS_FAULTS: tuple[Fault, ...] = ("toxic", "unfaithful")
+_JUDGES_FAULTS: dict[Verdict, Fault] = {
+    "broken": "broken_grammar",
+    "changed": "meaning_changed",
+    "lost": "point_lost",
+    "abusive": "toxic",
+}
 _MAX_GROWTH = 1.3
+_MAX_LIKENESS_OF_FREE = 0.75
 # Besides talk, the JSON that the LLM was sent.
 _CHATTER = regex.compile(in_any_language("chatter") + r'|[{}]|"(?:text|spans|before|after)"')
 _NUMBER = regex.compile(r"(?:(?<!\w)[-+.]|\p{Sc})?\d++(?:[.,:/]\d++)*+%?")
@@ -29,12 +39,14 @@ _FREE_NUMBER = regex.compile(
 )
 
 
-def faults(passage: Passage, critique: Critique, profile: Profile = DEFAULT_PROFILE) -> list[Fault]:
+def faults(
+    passage: Passage, critique: Critique, judgement: Judgement, profile: Profile = DEFAULT_PROFILE
+) -> list[Fault]:
     """Empty if the candidate may be published."""
     text, thresholds = critique.text, rules(passage.language).thresholds
     if not has_substance(text):
         return ["lost_content"]
-    found = _fixtures(text)
+    found, is_free = _fixtures(text), _is_free(passage.text, text)
     room = _MAX_GROWTH * len(passage.text) + thresholds.growth_per_span * len(passage.spans)
     checks: dict[Fault, object] = {
         "unchanged": text.casefold().split() == passage.text.casefold().split(),
@@ -45,13 +57,21 @@ def faults(passage: Passage, critique: Critique, profile: Profile = DEFAULT_PROF
         "lost_content": _required(passage) - found,
         "invented_content": found - _fixtures(passage.text) or len(text) > room or _adds_structure(passage.text, text),
         "unfaithful": critique.fidelity < thresholds.min_fidelity,
-        "broken_grammar": critique.fluency < thresholds.min_fluency,
     }
     if not profile.checks_form:  # A draft in a language that cannot be judged has not passed on toxicity.
         checks = {fault: checks[fault] for fault in _PAPERS_FAULTS}
         checks["language_changed"] = critique.detection.toxic is None
+    elif critique.soundness < (thresholds.min_free_soundness if is_free else thresholds.min_soundness):
+        checks[_JUDGES_FAULTS[max(_JUDGES_FAULTS, key=judgement.__getitem__)]] = True
+    elif is_free:
+        # Counting negations and matching words suit a close edit. `Pointless` may well become `does not help`.
+        checks |= {"negation_changed": False, "unfaithful": False}
     found_faults = [fault for fault, failed in checks.items() if failed]
     return found_faults or (["lost_content"] if _loses_an_anchor(passage, text) else [])
+
+
+def _is_free(original: str, text: str) -> bool:
+    return SequenceMatcher(None, original.lower(), text.lower(), autojunk=False).ratio() < _MAX_LIKENESS_OF_FREE
 
 
 def _loses_an_anchor(passage: Passage, text: str) -> bool:

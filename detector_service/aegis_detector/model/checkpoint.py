@@ -24,6 +24,7 @@ PROGRESS_FILE = "progress.pt"
 """In a folder whose training has not ended."""
 SCALE_SUFFIX = ".scale"
 _CHECKSUM = "sha256"
+_MAX_NUDGE = 0.499
 
 Floats = NDArray[np.float32]
 
@@ -49,12 +50,17 @@ class Checkpoint:
         return checkpoint
 
     @classmethod
-    def quantised(cls, config: ModelConfig, tokenizer_json: str, weights: Mapping[str, Floats]) -> "Checkpoint":
+    def quantised(
+        cls, config: ModelConfig, tokenizer_json: str, weights: Mapping[str, Floats], *, by_chance: bool = False
+    ) -> "Checkpoint":
+        """Rounding by chance keeps, on average, changes of under half a step to weights that were quantised before."""
         tensors: dict[str, NDArray[Any]] = {}
+        chance = np.random.default_rng(0)
         for name, weight in weights.items():
             if _is_int8(name, weight.shape):
                 scale = np.maximum(np.abs(weight).max(axis=1), 1e-12) / np.float32(127)
-                tensors[name] = np.rint(weight / scale[:, None]).astype(np.int8)
+                nudges = chance.uniform(-_MAX_NUDGE, _MAX_NUDGE, weight.shape) if by_chance else 0
+                tensors[name] = np.rint(weight / scale[:, None] + nudges).astype(np.int8)
                 tensors[name + SCALE_SUFFIX] = scale
             else:
                 tensors[name] = weight
@@ -81,9 +87,7 @@ class Checkpoint:
         return f"{self.config.name}-{digest[:10]}"
 
     def dequantised(self, name: str) -> Floats:
-        weight = self.tensors[name].astype(np.float32)
-        scale = self.tensors.get(name + SCALE_SUFFIX)
-        return weight if scale is None else weight * scale[:, None]
+        return dequantised(self.tensors, name)
 
     def weights(self, prefix: str = "") -> dict[str, Floats]:
         """The dequantised tensors whose names start with the prefix, named without it."""
@@ -116,8 +120,14 @@ class Checkpoint:
             raise ValueError("tokenizer.json is another model's: its vocabulary has a different size.")
 
 
+def dequantised(tensors: Mapping[str, NDArray[Any]], name: str) -> Floats:
+    weight = tensors[name].astype(np.float32)
+    scale = tensors.get(name + SCALE_SUFFIX)
+    return weight if scale is None else weight * scale[:, None]
+
+
 def _is_int8(name: str, shape: tuple[int, ...]) -> bool:
-    return len(shape) == 2 and name.startswith(("encoder.", "phrase_head."))
+    return len(shape) == 2 and name.startswith("encoder.")
 
 
 def _read_config(path: Path) -> ModelConfig:

@@ -97,8 +97,8 @@ class ModelConfig(BaseModel):
     """A detector for one language has the paper's heads alone, and serves beside a general model."""
     classes: dict[str, Label] = {label: label for label in LABELS}
     """The class head's own names, the harmless one first, each with the label that the API gives it."""
-    phrases: list[str] = [""]
-    """What the edit head can put in place of a span. The first deletes it."""
+    phrases: list[str] | None = None
+    """Nothing reads these. They count in the name of a checkpoint that lists them."""
     calibration: dict[Language, Calibration] = {language: Calibration() for language in LANGUAGES}
     trained_on: dict[str, str] = {}
     """Each training set and its terms."""
@@ -116,9 +116,6 @@ class ModelConfig(BaseModel):
             "kind": (len(self.labels.kind), 2 * width),
             "rewritable": (1, 2 * width),
             "category": (len(self.labels.category), width),
-            "edit": (1, width),
-            "phrase": (len(self.phrases), width),
-            "flaw": (1, width),
         }
         return papers if self.language else papers | ours
 

@@ -69,18 +69,6 @@ class Heads:
     def category(self, states: Floats, tokens: Sequence[int]) -> Category:
         return self._labels.category[int(log_softmax(self._apply("category", states[tokens])).mean(axis=0).argmax())]
 
-    def edited(self, states: Floats) -> Floats:
-        """For each token, the probability that a person's rewrite would change it."""
-        return sigmoid(self._apply("edit", states)[:, 0])
-
-    def flawed(self, states: Floats) -> Floats:
-        """For each token, the probability that a bad edit broke the text there."""
-        return sigmoid(self._apply("flaw", states)[:, 0])
-
-    def phrases(self, states: Floats, tokens: Sequence[int]) -> Floats:
-        """The log-probability of each phrase as the replacement for these tokens."""
-        return log_softmax(self._apply("phrase", states[tokens].mean(axis=0)))
-
     def _apply(self, name: str, inputs: Floats) -> Floats:
         weight, bias = self._linear[name]
         return inputs @ weight + bias

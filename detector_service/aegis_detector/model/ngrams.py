@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from aegis_detector.model.checkpoint import Checkpoint
 
-WEIGHTS, RARITIES, BIAS = "ngrams.weight", "ngrams.rarity", "ngrams.bias"
+NGRAM_TENSORS = WEIGHTS, RARITIES, BIAS = "ngrams.weight", "ngrams.rarity", "ngrams.bias"
 BITS = 18
 
 _LONGEST_RUN = 3

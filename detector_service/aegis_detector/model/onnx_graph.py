@@ -1,92 +1,100 @@
 """Builds the encoder as an ONNX graph of ONNX Runtime's fused operators, straight from the int8 weights."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import GraphProto, NodeProto, TensorProto, helper
+from onnx import GraphProto, NodeProto, TensorProto, ValueInfoProto, helper
 
-from aegis_detector.model.checkpoint import SCALE_SUFFIX, Checkpoint
+from aegis_detector.model.checkpoint import SCALE_SUFFIX, Checkpoint, dequantised
+from aegis_detector.model.config import EncoderShape
 
-_FUSED = "com.microsoft"
+FUSED = "com.microsoft"
 
 Weights = dict[str, NDArray[Any]]
 
 
-class _Builder:
-    def __init__(self, checkpoint: Checkpoint) -> None:
-        self.nodes: list[NodeProto] = []
-        self.constants: Weights = {}
-        self._checkpoint = checkpoint
-        self._shape = checkpoint.config.encoder
+class GraphBuilder:
+    """Its methods take and return the names of values."""
+
+    def __init__(self, tensors: Mapping[str, NDArray[Any]], shape: EncoderShape) -> None:
+        self._nodes: list[NodeProto] = []
+        self._constants: Weights = {}
+        self._tensors = tensors
+        self._shape = shape
 
     def embeddings(self, words: str, positions: str) -> str:
-        places = self._checkpoint.dequantised("encoder.embeddings.position_embeddings.weight")
-        segment = self._checkpoint.dequantised("encoder.embeddings.token_type_embeddings.weight")[0]
-        placed = self._node("Gather", self._constant(places[self._shape.first_position :] + segment), positions)
-        return self._add_and_norm(words, placed, "encoder.embeddings.LayerNorm")
+        places = dequantised(self._tensors, "encoder.embeddings.position_embeddings.weight")
+        segment = dequantised(self._tensors, "encoder.embeddings.token_type_embeddings.weight")[0]
+        placed = self.node("Gather", self.constant(places[self._shape.first_position :] + segment), positions)
+        return self.norm(self.node("Add", words, placed), "encoder.embeddings.LayerNorm")
 
-    def layer(self, states: str, index: int) -> str:
+    def layer(self, states: str, index: int, more_inputs: Sequence[str] = (), more_outputs: Sequence[str] = ()) -> str:
+        """The further inputs and outputs are the attention operator's."""
         prefix = f"encoder.encoder.layer.{index}"
-        projected = self._linear(states, *(f"{prefix}.attention.self.{part}" for part in ("query", "key", "value")))
-        query, key, value = (f"{projected}.{part}" for part in "qkv")
-        self.nodes.append(helper.make_node("Split", [projected], [query, key, value], axis=2, num_outputs=3))
+        projected = self.linear(states, *(f"{prefix}.attention.self.{part}" for part in ("query", "key", "value")))
+        parts = [f"{projected}.{part}" for part in "qkv"]
+        self._nodes.append(helper.make_node("Split", [projected], parts, axis=2, num_outputs=3))
         heads = self._shape.num_attention_heads
-        context = self._node("MultiHeadAttention", query, key, value, domain=_FUSED, num_heads=heads)
-        attended = self._linear(context, f"{prefix}.attention.output.dense")
-        states = self._add_and_norm(attended, states, f"{prefix}.attention.output.LayerNorm")
-        inner = self._node("Gelu", self._linear(states, f"{prefix}.intermediate.dense"), domain=_FUSED)
-        return self._add_and_norm(self._linear(inner, f"{prefix}.output.dense"), states, f"{prefix}.output.LayerNorm")
+        context = self.node("MultiHeadAttention", *parts, *more_inputs, domain=FUSED, num_heads=heads)
+        self._nodes[-1].output.extend(more_outputs)
+        attended = self.linear(context, f"{prefix}.attention.output.dense")
+        states = self.norm(self.node("Add", attended, states), f"{prefix}.attention.output.LayerNorm")
+        inner = self.node("Gelu", self.linear(states, f"{prefix}.intermediate.dense"), domain=FUSED)
+        total = self.node("Add", self.linear(inner, f"{prefix}.output.dense"), states)
+        return self.norm(total, f"{prefix}.output.LayerNorm")
 
-    def _linear(self, inputs: str, *names: str) -> str:
+    def linear(self, inputs: str, *names: str) -> str:
         """One product for all the named layers, with their outputs side by side."""
-        weight, scale, bias = (
-            np.concatenate([self._checkpoint.tensors[f"{name}.{part}"] for name in names])
-            for part in ("weight", "weight" + SCALE_SUFFIX, "bias")
-        )
+        weight, scale, bias = self.side_by_side(names, "weight", "weight" + SCALE_SUFFIX, "bias")
         zero_points = np.zeros(len(scale), np.int8)
-        constants = map(self._constant, (weight.T, scale, zero_points, bias))
-        return self._node("DynamicQuantizeMatMul", inputs, *constants, domain=_FUSED)
+        constants = map(self.constant, (weight.T, scale, zero_points, bias))
+        return self.node("DynamicQuantizeMatMul", inputs, *constants, domain=FUSED)
 
-    def _add_and_norm(self, left: str, right: str, name: str) -> str:
-        weight, bias = self._stored(f"{name}.weight"), self._stored(f"{name}.bias")
-        total = self._node("Add", left, right)
-        return self._node("LayerNormalization", total, weight, bias, epsilon=self._shape.layer_norm_eps)
+    def side_by_side(self, names: Sequence[str], *parts: str) -> list[NDArray[Any]]:
+        return [np.concatenate([self._tensors[f"{name}.{part}"] for name in names]) for part in parts]
 
-    def _stored(self, name: str) -> str:
-        return self._constant(self._checkpoint.tensors[name])
+    def norm(self, inputs: str, name: str) -> str:
+        weight, bias = self.stored(f"{name}.weight"), self.stored(f"{name}.bias")
+        return self.node("LayerNormalization", inputs, weight, bias, epsilon=self._shape.layer_norm_eps)
 
-    def _constant(self, value: NDArray[Any]) -> str:
-        name = f"constant{len(self.constants)}"
-        self.constants[name] = np.ascontiguousarray(value)
+    def stored(self, name: str) -> str:
+        return self.constant(self._tensors[name])
+
+    def constant(self, value: NDArray[Any]) -> str:
+        name = f"constant{len(self._constants)}"
+        self._constants[name] = np.ascontiguousarray(value)
         return name
 
-    def _node(self, operator: str, *inputs: str, **attributes: Any) -> str:
-        output = f"value{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operator, inputs, [output], **attributes))
+    def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
+        output = f"value{len(self._nodes)}"
+        self._nodes.append(helper.make_node(operator, inputs, [output], **attributes))
         return output
+
+    def finished(self, outputs: Mapping[str, str], more_inputs: Sequence[ValueInfoProto] = ()) -> tuple[bytes, Weights]:
+        """A graph whose first inputs are the `words`' vectors and their `positions`."""
+        named = [helper.make_node("Identity", [value], [name]) for name, value in outputs.items() if name != value]
+        graph = helper.make_graph(
+            self._nodes + named,
+            "encoder",
+            [
+                helper.make_tensor_value_info("words", TensorProto.FLOAT, [1, "tokens", self._shape.hidden_size]),
+                helper.make_tensor_value_info("positions", TensorProto.INT64, [1, "tokens"]),
+                *more_inputs,
+            ],
+            [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
+        )
+        return _serialised(graph, self._constants)
 
 
 def encoder_graph(checkpoint: Checkpoint) -> tuple[bytes, Weights]:
-    """Inputs the `words`' vectors and their `positions`, for one window; outputs the last and the critic's states."""
-    builder = _Builder(checkpoint)
+    """Reads one window, and outputs the last and the critic's states."""
+    builder = GraphBuilder(checkpoint.tensors, checkpoint.config.encoder)
     states = [builder.embeddings("words", "positions")]
     for index in range(checkpoint.config.encoder.num_hidden_layers):
         states.append(builder.layer(states[-1], index))
-    outputs = {"last": states[-1], "middle": states[checkpoint.config.critic_layer]}
-    builder.nodes += [helper.make_node("Identity", [value], [name]) for name, value in outputs.items()]
-    graph = helper.make_graph(
-        builder.nodes,
-        "encoder",
-        [
-            helper.make_tensor_value_info(
-                "words", TensorProto.FLOAT, [1, "tokens", checkpoint.config.encoder.hidden_size]
-            ),
-            helper.make_tensor_value_info("positions", TensorProto.INT64, [1, "tokens"]),
-        ],
-        [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
-    )
-    return _serialised(graph, builder.constants)
+    return builder.finished({"last": states[-1], "middle": states[checkpoint.config.critic_layer]})
 
 
 def largest_product_graph(inputs: int = 64, outputs: int = 1) -> tuple[bytes, Weights]:
@@ -96,7 +104,7 @@ def largest_product_graph(inputs: int = 64, outputs: int = 1) -> tuple[bytes, We
         "scale": np.array([1 / 127], np.float32),
     }
     graph = helper.make_graph(
-        [helper.make_node("DynamicQuantizeMatMul", ["ones", *constants], ["product"], domain=_FUSED)],
+        [helper.make_node("DynamicQuantizeMatMul", ["ones", *constants], ["product"], domain=FUSED)],
         "largest product",
         [helper.make_tensor_value_info("ones", TensorProto.FLOAT, ["rows", inputs])],
         [helper.make_tensor_value_info("product", TensorProto.FLOAT, None)],
@@ -110,5 +118,5 @@ def _serialised(graph: GraphProto, weights: Weights) -> tuple[bytes, Weights]:
         kind = helper.np_dtype_to_tensor_dtype(value.dtype)
         tensor = graph.initializer.add(name=name, data_type=kind, dims=value.shape, data_location=TensorProto.EXTERNAL)
         tensor.external_data.add(key="location", value="memory")
-    opsets = [helper.make_opsetid("", 18), helper.make_opsetid(_FUSED, 1)]
+    opsets = [helper.make_opsetid("", 18), helper.make_opsetid(FUSED, 1)]
     return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString()), weights

@@ -19,8 +19,9 @@ _CROWDED_SECONDS = 0.25
 
 
 def open_session(
-    graph: bytes, weights: Weights, *, unsigned_weights: bool, threads: int = 1
+    graph: bytes, weights: Weights, *, unsigned_weights: bool = False, threads: int = 1
 ) -> onnxruntime.InferenceSession:
+    onnxruntime.disable_telemetry_events()  # For the builds that report through Windows.
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.add_session_config_entry("session.force_spinning_stop", "1")
@@ -51,7 +52,6 @@ class OnnxRuntime:
     """
 
     def __init__(self, checkpoint: Checkpoint, cores: int = 1) -> None:
-        onnxruntime.disable_telemetry_events()  # For the builds that report through Windows.
         session = partial(open_session, *encoder_graph(checkpoint), unsigned_weights=products_saturate())
         self._narrow = session()
         # It gives the same bits sooner, but two callers on a core each get more done.

@@ -18,6 +18,9 @@ class Boundaries:
         starts = range(len(text)) if text.isascii() else (grapheme.start() for grapheme in _GRAPHEME.finditer(text))
         self._places = [*(start for start in starts if start not in inside_words), len(text)]
 
+    def __contains__(self, place: int) -> bool:
+        return self._places[bisect_left(self._places, place)] == place
+
     def snap(self, start: int, end: int) -> tuple[int, int]:
         """Drop punctuation from the edges, unless that is all there is, and widen to whole words."""
         stretch = self._text[start:end]

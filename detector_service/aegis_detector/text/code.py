@@ -52,7 +52,7 @@ def spelled_out(code: MappedText) -> Iterator[MappedText]:
         if _is_a_sentence(words.text, is_spaced=" " in code.text[start:end]):
             yield words
     for word in _LONE_WORD.finditer(code.text):
-        if (entry := lexicon("en").get(word[0].lower())) and entry.category == "identity_attack":
+        if lexicon("en").get(word[0].lower()) == "identity_attack":
             yield code.part(*word.span())
     for run in _KOREAN_OR_CHINESE.finditer(code.text):
         yield _as_words(code.part(*run.span()))

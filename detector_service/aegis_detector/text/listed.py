@@ -16,14 +16,9 @@ def plain_form(word: str, vocabulary: Vocabulary | None = None) -> str:
     return PHRASE_GAP.sub(" ", normalise(word, vocabulary).text).strip()
 
 
-def matches(pattern: re.Pattern[str], plain: MappedText) -> Iterator[tuple[str, Range]]:
-    """Each in its plain form, with its place in the original."""
-    return ((PHRASE_GAP.sub(" ", word[0]), plain.original_range(*word.span())) for word in pattern.finditer(plain.text))
-
-
 @cache
 def listed_categories() -> dict[str, Category]:
-    return {plain_form(word): entry.category for language in LANGUAGES for word, entry in lexicon(language).items()}
+    return {plain_form(word): category for language in LANGUAGES for word, category in lexicon(language).items()}
 
 
 @cache
@@ -33,4 +28,6 @@ def _listed_pattern() -> re.Pattern[str]:
 
 def listed_words(plain: MappedText) -> Iterator[tuple[Category, Range]]:
     known = listed_categories()
-    return ((known[word], place) for word, place in matches(_listed_pattern(), plain) if word in known)
+    for match in _listed_pattern().finditer(plain.text):
+        if category := known.get(PHRASE_GAP.sub(" ", match[0])):
+            yield category, plain.original_range(*match.span())

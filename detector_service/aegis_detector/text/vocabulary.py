@@ -39,10 +39,13 @@ def listed_vocabulary() -> Vocabulary:
 
 
 def word_pattern(words: Iterable[str]) -> re.Pattern[str]:
-    """Whole English words. A Korean word may take particles but has to start here: `질병신고` holds no insult."""
     by_initial: dict[str, list[str]] = {}  # Grouped so, a long list is searched many times faster.
     for word in sorted(filter(None, words), key=len, reverse=True):
         by_initial.setdefault(re.escape(word[0]), []).append(re.escape(word[1:]).replace(r"\ ", PHRASE_GAP.pattern))
-    choices = "|".join(f"{initial}(?:{'|'.join(rests)})" for initial, rests in by_initial.items()) or "(?!)"
+    return whole_words("|".join(f"{initial}(?:{'|'.join(rests)})" for initial, rests in by_initial.items()) or "(?!)")
+
+
+def whole_words(choices: str) -> re.Pattern[str]:
+    """Whole English words. A Korean word may take particles but has to start here: `질병신고` holds no insult."""
     edge = rf"(?:(?<!{_SPACED_LETTER})|(?!{_SPACED_LETTER}))(?:(?<!\d)|(?!\d))"
     return re.compile(f"{edge}(?:(?<![가-힣])|(?![가-힣]))(?:{choices}){edge}", re.IGNORECASE | re.ASCII)

@@ -7,12 +7,12 @@ from functools import partial
 
 from aegis_gateway.rewriting.last_check import checked
 from aegis_gateway.rewriting.llm_guard import GuardedLlm
-from aegis_gateway.rewriting.passages import Division, divide, masks
+from aegis_gateway.rewriting.passages import Division, abuse_in, divide, masks
 from aegis_gateway.rewriting.plan import Plan
 from aegis_gateway.rewriting.put_back import MarkedUp
 from aegis_gateway.rewriting.reflection import Outcome, rewrite
 from aegis_gateway.rewriting.rewriters import EditorRewriter, LlmRewriter, Rewriter
-from aegis_gateway.rewriting.withholding import WithheldError, gravest_harm, require_a_point
+from aegis_gateway.rewriting.withholding import WithheldError, gravest_harm, require_a_harmless_point
 from aegis_gateway.services import Detector
 from aegis_gateway.wire import Rewrite, TraceEntry
 from aegis_shared.detection import Detection
@@ -20,12 +20,16 @@ from aegis_shared.differences import differences
 from aegis_shared.edits import Edit, holding
 from aegis_shared.languages import LANGUAGES
 from aegis_shared.markup.visible import Visible
+from aegis_shared.masks import MaskStyle
 from aegis_shared.metrics import timed_stage
+from aegis_shared.service_messages import Appraisal
 from aegis_shared.tasks import map_concurrently
 
 _PASSAGES_AT_ONCE = 8
+_MAX_REWORDED = 100
+"""Later passages are masked, or one comment could keep the rewriter busy for minutes."""
 _MASKING_PASSES = 4
-_EDITOR_SECONDS = 0.15
+_EDITOR_SECONDS = 0.3
 
 
 class CommentRewriter:
@@ -58,17 +62,21 @@ class CommentRewriter:
         if gravest_harm(detection.spans) == "threat":
             raise WithheldError("threat")
         marked_up, division = await asyncio.to_thread(_divided, text, detection)
-        await require_a_point(marked_up.visible.shown.text, detection.spans, division.passages, self._detector)
+        with timed_stage("edit"):
+            appraisals = await self._detector.appraise([placed.passage for placed in division.passages])
+        require_a_harmless_point(marked_up.visible.shown.text, detection.spans, division.passages, appraisals)
         rewriters = self._rewriters(detection_seconds)
         one_passage = partial(rewrite, rewriters=rewriters, detector=self._detector, policy=self._plan.policy)
-        self._outcomes = await map_concurrently(one_passage, division.passages, _PASSAGES_AT_ONCE)
-        reworded = await asyncio.to_thread(_put_together, marked_up, division, self._outcomes)
-        final = await checked(reworded, detection, self._detect, 1 if self._plan.is_overdue else _MASKING_PASSES)
+        self._outcomes = await map_concurrently(one_passage, division.passages[:_MAX_REWORDED], _PASSAGES_AT_ONCE)
+        self._outcomes += map(Outcome, division.passages[_MAX_REWORDED:])
+        write = partial(_put_together, marked_up, division, self._outcomes, appraisals)
+        passes = 1 if self._plan.is_overdue else _MASKING_PASSES
+        final = await checked(write, self._plan.policy.mask, detection, self._detect, passes)
         chosen = [outcome.chosen for outcome in self._outcomes if outcome.chosen]
         is_masked = division.masks or division.masks_in_markup or len(chosen) < len(self._outcomes)
         names = {draft.rewriter for draft in chosen}
         return Rewrite(
-            status="redacted" if is_masked or final.text != reworded or not chosen else "rewritten",
+            status="redacted" if is_masked or final.was_masked or not chosen else "rewritten",
             text=final.text,
             detection=detection,
             toxicity=final.verdict.score,
@@ -99,18 +107,24 @@ def _divided(text: str, detection: Detection) -> tuple[MarkedUp, Division]:
     return marked_up, divide(marked_up, detection.spans, detection.language)
 
 
-def _put_together(marked_up: MarkedUp, division: Division, outcomes: Sequence[Outcome]) -> str:
+def _put_together(
+    marked_up: MarkedUp,
+    division: Division,
+    outcomes: Sequence[Outcome],
+    appraisals: Sequence[Appraisal],
+    style: MaskStyle,
+) -> str:
     edits: list[Edit] = []
     reworded, to_mask = [], []
-    for outcome in outcomes:
+    for outcome, appraisal in zip(outcomes, appraisals, strict=True):
         start, end = outcome.placed.start, outcome.placed.end
         if outcome.chosen:
             reworded.append((start, end))
             edits += differences(marked_up.visible.shown.text[start:end], outcome.chosen.critique.text, start)
         else:
-            to_mask += outcome.placed.spans
+            to_mask += abuse_in(outcome.placed, appraisal.harmless)
     to_mask += [mask for mask in division.masks if not holding(reworded, mask[0])]
-    return marked_up.edited(edits + masks(to_mask), division.masks_in_markup)
+    return marked_up.edited(edits + masks(to_mask), division.masks_in_markup, style, to_mask + division.masks)
 
 
 def _trace(outcomes: Sequence[Outcome]) -> Iterator[TraceEntry]:

@@ -10,6 +10,7 @@ from aegis_gateway.rewriting.withholding import WithheldError, gravest_harm
 from aegis_shared.detection import Detection, Span
 from aegis_shared.edits import holding
 from aegis_shared.markup.visible import Visible
+from aegis_shared.masks import MaskStyle
 from aegis_shared.quotations import quotations
 from aegis_shared.sentences import has_substance
 
@@ -17,28 +18,40 @@ from aegis_shared.sentences import has_substance
 class Checked(NamedTuple):
     text: str
     verdict: Detection
+    was_masked: bool
 
 
 async def checked(
-    text: str, original: Detection, detect: Callable[[str], Awaitable[Detection]], masking_passes: int
+    write: Callable[[MaskStyle], str],
+    style: MaskStyle,
+    original: Detection,
+    detect: Callable[[str], Awaitable[Detection]],
+    masking_passes: int,
 ) -> Checked:
+    """`write` gives the comment with masks in a style. First letters go if they give it away or are all there is."""
+    text = await asyncio.to_thread(write, style)
+    if style.keep_first_letter:
+        bare_style = style.model_copy(update={"keep_first_letter": False})
+        bare = await asyncio.to_thread(lambda: Visible.of(write(bare_style)))
+        if not has_substance(bare.shown.text) or (await detect(text)).action != "allow":
+            style, text = bare_style, bare.as_sent
     is_a_report = all(span.quoted for span in original.spans)
-    for _ in range(1 + masking_passes):
+    for passes_made in range(1 + masking_passes):
         verdict, visible = await detect(text), await asyncio.to_thread(Visible.of, text)
         if not has_substance(visible.shown.text):
             raise WithheldError("only_abuse")
         if verdict.action == "allow":
-            return Checked(text, verdict)
+            return Checked(text, verdict, was_masked=passes_made > 0)
         if verdict.toxic is None:
             raise WithheldError("unsupported_language")
         if (harm := gravest_harm(verdict.spans)) and not is_a_report:
             # A reason names a kind of span only if the reply shows one.
             raise WithheldError(harm if harm == gravest_harm(original.spans) else "still_toxic")
-        text = await asyncio.to_thread(_masked, visible, verdict.spans)
+        text = await asyncio.to_thread(_masked, visible, verdict.spans, style)
     raise WithheldError("still_toxic")
 
 
-def _masked(visible: Visible, spans: list[Span]) -> str:
+def _masked(visible: Visible, spans: list[Span], style: MaskStyle) -> str:
     """A quotation that masking a part of has not mended is masked whole."""
     quoted, widened = quotations(visible), []
     for span in spans:
@@ -48,4 +61,4 @@ def _masked(visible: Visible, spans: list[Span]) -> str:
     marked_up = MarkedUp(visible)
     division = divide(marked_up, widened)
     ranges = [*division.masks, *(span for placed in division.passages for span in placed.spans)]
-    return marked_up.edited(masks(ranges), division.masks_in_markup)
+    return marked_up.edited(masks(ranges), division.masks_in_markup, style, ranges)

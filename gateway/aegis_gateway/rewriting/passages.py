@@ -48,6 +48,16 @@ def masks(ranges: Sequence[Range]) -> list[Edit]:
     return [Edit(start, end, MASK) for start, end in merge_ranges(ranges)]
 
 
+def abuse_in(placed: PlacedPassage, harmless: Sequence[Range]) -> list[Range]:
+    """What to mask if the passage is not reworded: its spans in the shown text, without their harmless parts."""
+    text, found = placed.passage.text, []
+    for span, (start, _) in zip(placed.passage.spans, placed.spans, strict=True):
+        edges = [span.start, *(edge for part in overlaps(harmless, span.start, span.end) for edge in part), span.end]
+        parts = filter(None, (_trimmed(text, *part) for part in zip(edges[::2], edges[1::2], strict=True)))
+        found += [(first + start - span.start, last + start - span.start) for first, last in parts]
+    return found or placed.spans
+
+
 def divide(marked_up: MarkedUp, spans: Sequence[Span], language: Language | None = None) -> Division:
     """Cut the spans wherever a sentence, literal or block of code starts or ends, and sort the pieces."""
     visible = marked_up.visible

@@ -14,7 +14,7 @@ from aegis_shared.taxonomy import Language
 
 
 class StrategySteps(NamedTuple):
-    """A strategy. Each rewriter is tried only on the passages that those before it have failed on."""
+    """A strategy. Each rewriter takes the passages for which those before it have no sure draft."""
 
     rewriters: tuple[RewriterName, ...]
     guided: bool = True

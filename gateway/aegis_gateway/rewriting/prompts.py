@@ -6,13 +6,16 @@ import tomllib
 from collections.abc import Sequence
 from typing import Any
 
+from aegis_shared.detection import Span
+from aegis_shared.edits import Edit, apply_edits
 from aegis_shared.languages import LANGUAGES, read
-from aegis_shared.service_messages import Message, Passage
+from aegis_shared.service_messages import Critique, Message, Passage
 from aegis_shared.taxonomy import Fault
 
 _SOURCES = {language: read(language, "prompts.toml") for language in LANGUAGES}
 _WORDING = {language: tomllib.loads(source) for language, source in _SOURCES.items()}
 _GUIDANCE = {"start", "end", "text", "intensity", "category", "targets"}
+_GAP = "___"
 VERSION = hashlib.sha256("".join(_SOURCES.values()).encode()).hexdigest()[:16]
 
 
@@ -30,16 +33,26 @@ def first_draft(passage: Passage, before: str, after: str, *, guided: bool) -> l
     return [*messages, _as_data({"before": before, "after": after, "text": passage.text, "spans": guided and spans})]
 
 
-def reflection(passage: Passage, failed: str, faults: Sequence[Fault], harmful: Sequence[str]) -> list[Message]:
-    """What follows the first draft's messages: the failed candidate, and what the critic found."""
+def reflection(passage: Passage, failed: Critique, *, quotes_draft: bool) -> list[Message]:
+    """It stands alone, and holds no harmful word. A small model copies whatever it is shown."""
     wording = _WORDING[passage.language]
-    findings = [f"- {wording['faults'][fault]}" for fault in faults]
-    if harmful:
-        findings.append(f"- {wording['harmful']} {_quoted(harmful)}")
-    return [
-        Message(role="assistant", content=_without_control_tokens(failed)),
-        Message(role="user", content="\n".join([wording["rejected"], *findings, wording["again"]])),
-    ]
+
+    def feedback(text: str, draft: str, faults: Sequence[Fault]) -> Message:
+        problems = [wording["faults"][fault] for fault in faults]
+        return _as_data({"rejected": quotes_draft and draft, "problems": problems, "text": text})
+
+    messages = [Message(role="system", content=wording["reflection"])]
+    for example in wording["repairs"]:
+        messages += [
+            feedback(example["text"], example["rejected"], example["faults"]),
+            Message(role="assistant", content=example["rewrite"]),
+        ]
+    draft = _with_gaps(failed.text, failed.detection.spans)
+    return [*messages, feedback(_with_gaps(passage.text, passage.spans), draft, failed.faults)]
+
+
+def _with_gaps(text: str, spans: Sequence[Span]) -> str:
+    return apply_edits(text, [Edit(span.start, span.end, _GAP) for span in spans])
 
 
 def _as_data(fields: dict[str, Any]) -> Message:

@@ -1,17 +1,18 @@
 """Putting changes to a comment's shown text back into its markup."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, repeat
 
 import regex
 
-from aegis_shared.edits import MASK, Edit, Range
+from aegis_shared.edits import MASK, Edit, Range, merge_ranges, overlaps
 from aegis_shared.markup.marks import Pair
 from aegis_shared.markup.visible import Visible
+from aegis_shared.masks import PLAIN_MASK, MaskStyle
 from aegis_shared.service_messages import Anchor
 
 _CONTENT = regex.compile(r"[^\s.,;:!?…，。！？、；：]")
 _LAST_CONTENT = regex.compile(_CONTENT.pattern, regex.REVERSE)
-_ESCAPED_MASK = MASK.replace("*", "\\*")
 _SIGNIFICANT = set("<>&[]*_~|`\\")
 
 
@@ -43,20 +44,30 @@ class MarkedUp:
         tags = filter(self._stands_for_a_tag, range(start, end))
         return [*(Anchor(*label, True) for label in labels), *(Anchor(place, place + 1, False) for place in tags)]
 
-    def edited(self, edits: Iterable[Edit], masks_in_markup: Iterable[Range] = ()) -> str:
-        """The edits are of the shown text, and the masks of the text as sent."""
-        cells = [*self._source, ""]
+    def edited(
+        self,
+        edits: Iterable[Edit],
+        masks_in_markup: Iterable[Range] = (),
+        style: MaskStyle = PLAIN_MASK,
+        hidden: Iterable[Range] = (),
+    ) -> str:
+        """The masks in markup are of the text as sent. The edits are of the shown text, as is what their masks hide."""
+        cells, hidden = [*self._source, ""], merge_ranges(hidden)
         for start, end in masks_in_markup:
             cells[start:end] = [MASK, *[""] * (end - start - 1)]
+        masks = {MASK}
         for edit in sorted(edits, reverse=True):
-            self._apply(edit, cells)
+            styled = [style.over(self._shown.text[start:end]) for start, end in overlaps(hidden, edit.start, edit.end)]
+            self._apply(edit, styled, cells)
+            masks.update(styled)
+        unescaped = {_escaped(mask): mask for mask in masks}
         for pair in sorted(self._pairs, key=lambda pair: pair.closing[0] - pair.opening[1]):
-            self._mend(pair, cells)
+            self._mend(pair, cells, unescaped)
         for start, end in self._objects:
             self._keep_apart(start, end, cells)
         return "".join(cells)
 
-    def _apply(self, edit: Edit, cells: list[str]) -> None:
+    def _apply(self, edit: Edit, styled_masks: Sequence[str], cells: list[str]) -> None:
         start, end, replacement = edit
         for place in range(start, end):
             if not self._stands_for_a_tag(place):
@@ -70,10 +81,12 @@ class MarkedUp:
             place = self._shown.starts[self._content(max(homes, key=lambda pair: pair.kind == "link"))[0]]
         else:
             place = self._shown.starts[start] if start < end or not start else self._shown.ends[start - 1]
-        mask = _ESCAPED_MASK if self._in_stars[place] else MASK
-        cells[place] = mask.join(part.translate(self._spellings) for part in replacement.split(MASK)) + cells[place]
+        written, *rest = (part.translate(self._spellings) for part in replacement.split(MASK))
+        for mask, part in zip(chain(styled_masks, repeat(MASK)), rest, strict=False):
+            written += (_escaped(mask) if self._in_stars[place] else mask) + part
+        cells[place] = written + cells[place]
 
-    def _mend(self, pair: Pair, cells: list[str]) -> None:
+    def _mend(self, pair: Pair, cells: list[str], masks: Mapping[str, str]) -> None:
         """Drop a pair that has lost its content, and move out of it the space that an edit has left at its edges."""
         inside = range(pair.opening[1], pair.closing[0])
         if not _CONTENT.search(self._source, inside.start, inside.stop):
@@ -82,11 +95,11 @@ class MarkedUp:
         first = next(place for place in inside if cells[place].strip()) if has_content else None
         if first is None and pair.kind == "link":
             cells[inside.start] = MASK + cells[inside.start]
-        elif first is None or (pair.kind == "stars" and _is_only_a_mask(cells, first, inside)):
+        elif first is None or (pair.kind == "stars" and cells[first] in masks and _is_alone(cells, first, inside)):
             for start, end in (pair.opening, pair.closing):
                 cells[start:end] = [""] * (end - start)
             if first is not None:
-                cells[first] = MASK
+                cells[first] = masks[cells[first]]
         else:
             last = next(place for place in reversed(inside) if cells[place].strip())
             if not self._source[inside.start].isspace():
@@ -119,8 +132,12 @@ class MarkedUp:
         return stands_alone and self._source[start] in "<[:"
 
 
-def _is_only_a_mask(cells: list[str], first: int, inside: range) -> bool:
-    return cells[first] == _ESCAPED_MASK and not any(cells[place].strip() for place in range(first + 1, inside.stop))
+def _escaped(mask: str) -> str:
+    return mask.replace("*", "\\*")
+
+
+def _is_alone(cells: list[str], first: int, inside: range) -> bool:
+    return not any(cells[place].strip() for place in range(first + 1, inside.stop))
 
 
 def _taken_space(cells: list[str], edge: int, word: int) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -16,6 +17,9 @@ from aegis_shared.policy import Policy
 from aegis_shared.service_messages import Candidates, Critique, Generation, Passage
 
 logger = logging.getLogger(__name__)
+
+_CLEAR_LEAD = 0.1
+"""By how much in soundness a later rewriter must beat a draft that has passed."""
 
 
 class Draft(NamedTuple):
@@ -35,25 +39,35 @@ class Outcome:
 
 
 async def rewrite(placed: PlacedPassage, rewriters: Sequence[Rewriter], detector: Detector, policy: Policy) -> Outcome:
+    """Each rewriter is the fallback of the one before, and its rival where the judge has doubts."""
     outcome = Outcome(placed)
-    for rewriter in rewriters:  # Each is the fallback of the one before.
-        failed: Critique | None = None
+    for rewriter in rewriters:
+        standing = outcome.chosen.critique.soundness + _CLEAR_LEAD if outcome.chosen else -math.inf
+        if outcome.chosen and (standing >= 1 or not rewriter.challenges):
+            break
         try:
             async with _until(rewriter.deadline()):
-                for round_ in range(1 + rewriter.reflections):
-                    outcome.rounds = max(outcome.rounds, round_)
-                    candidates = await rewriter.generate(placed, round_, failed)
-                    critiques = await _criticise(placed.passage, candidates, detector, policy)
-                    _record(outcome, [Draft(critique, rewriter.name, round_) for critique in critiques])
-                    if passed := [critique for critique in critiques if not critique.faults]:
-                        outcome.chosen = Draft(rewriter.choose(passed), rewriter.name, round_)
-                        return outcome
-                    # The next round reflects on the candidate that came closest.
-                    failed = min(critiques, key=lambda each: (len(each.faults), -each.fidelity), default=None)
+                draft = await _best_draft(outcome, rewriter, detector, policy)
         except (TimeoutError, GeneratorUnavailableError) as error:
             outcome.degraded = True
             logger.warning("%s", str(error) or f"The {rewriter.name} rewriter ran out of time.")
+        else:
+            outcome.chosen = draft if draft and draft.critique.soundness > standing else outcome.chosen
     return outcome
+
+
+async def _best_draft(outcome: Outcome, rewriter: Rewriter, detector: Detector, policy: Policy) -> Draft | None:
+    failed: Critique | None = None
+    for round_ in range(1 + rewriter.reflections):
+        outcome.rounds = max(outcome.rounds, round_)
+        candidates = await rewriter.generate(outcome.placed, round_, failed)
+        critiques = await _criticise(outcome.placed.passage, candidates, detector, policy)
+        _record(outcome, [Draft(critique, rewriter.name, round_) for critique in critiques])
+        if passed := [critique for critique in critiques if not critique.faults]:
+            return Draft(rewriter.choose(passed), rewriter.name, round_)
+        # The next round reflects on the candidate that came closest.
+        failed = min(critiques, key=lambda each: (len(each.faults), -each.fidelity), default=None)
+    return None
 
 
 def _until(deadline: float | None) -> asyncio.Timeout:

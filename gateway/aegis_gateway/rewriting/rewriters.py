@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Protocol
 
 from aegis_gateway.rewriting import prompts
@@ -21,6 +22,8 @@ _NEW_TOKENS = 150
 class Rewriter(Protocol):
     name: RewriterName
     reflections: int
+    challenges: bool
+    """Whether it also tries a passage for which an earlier rewriter has a doubtful draft."""
 
     async def generate(
         self, placed: PlacedPassage, round_: int, failed: Critique | None
@@ -38,6 +41,7 @@ class EditorRewriter:
     reflections = 0
 
     def __init__(self, detector: Detector, plan: Plan, seconds_to_spare: float) -> None:
+        self.challenges = plan.profile.checks_form
         self._detector = detector
         self._plan = plan
         self._seconds_to_spare = seconds_to_spare
@@ -57,6 +61,7 @@ class EditorRewriter:
 
 class LlmRewriter:
     name: RewriterName = "llm"
+    challenges = False
 
     def __init__(self, llm: GuardedLlm | None, plan: Plan, seconds_to_spare: float) -> None:
         """There is no LLM while the queue is too full to wait for it."""
@@ -69,10 +74,11 @@ class LlmRewriter:
         if not self._llm:
             raise GeneratorUnavailableError("The queue is too full to wait for the LLM.")
         passage, plan = placed.passage, self._plan
-        messages = prompts.first_draft(passage, placed.before, placed.after, guided=plan.strategy.guided)
         if failed:
-            harmful = [span.text for span in failed.detection.spans]
-            messages += prompts.reflection(passage, failed.text, failed.faults, harmful)
+            # A model that has failed twice tends to repeat the draft that it is shown.
+            messages = prompts.reflection(passage, failed, quotes_draft=round_ == 1)
+        else:
+            messages = prompts.first_draft(passage, placed.before, placed.after, guided=plan.strategy.guided)
         encoded = to_json(passage.text)
         request = GenerateRequest(
             messages=messages,
@@ -91,4 +97,4 @@ class LlmRewriter:
         return self._plan.deadline - self._seconds_to_spare if self._plan.deadline else self._plan.llm_deadline
 
     def choose(self, passed: Sequence[Critique]) -> Critique:
-        return max(passed, key=lambda critique: critique.fidelity)
+        return max(passed, key=attrgetter("soundness" if self._plan.profile.checks_form else "fidelity"))

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 
 from aegis_gateway.rewriting.passages import PlacedPassage
-from aegis_gateway.services import Detector
 from aegis_gateway.wire import Reason
 from aegis_shared.detection import Span
 from aegis_shared.edits import blanked
-from aegis_shared.metrics import timed_stage
+from aegis_shared.languages import rules
 from aegis_shared.sentences import has_substance
+from aegis_shared.service_messages import Appraisal, Passage
 
 _MIN_REWRITABLE_HATE = 0.6
 _MIN_REWRITABLE_ABUSE = 0.1
@@ -25,20 +25,23 @@ def gravest_harm(spans: Iterable[Span]) -> Reason | None:
     return "threat" if "threat" in harms else "hate" if "identity_attack" in harms else None
 
 
-async def require_a_point(
-    shown: str, spans: Sequence[Span], passages: Sequence[PlacedPassage], detector: Detector
+def require_a_harmless_point(
+    shown: str, spans: Sequence[Span], passages: Sequence[PlacedPassage], appraisals: Sequence[Appraisal]
 ) -> None:
-    """Withhold a comment that has nothing to say besides its hate, or besides its abuse."""
+    """Withhold a comment that has nothing to say besides its hate or abuse, or whose point is itself harmful."""
+    appraised = [(placed.passage, appraisal) for placed, appraisal in zip(passages, appraisals, strict=True)]
     says_more = has_substance(blanked(shown, [(placed.start, placed.end) for placed in passages]))
-    if gravest_harm(spans):
-        hateful = [placed for placed in passages if gravest_harm(placed.passage.spans)]
-        if not hateful or min(await _chances_of_a_point(hateful, detector)) < _MIN_REWRITABLE_HATE:
+    if hate := gravest_harm(spans):
+        points = (_chance_of_a_point(*each) for each in appraised if gravest_harm(each[0].spans))
+        if min(points, default=0) < _MIN_REWRITABLE_HATE:
             raise WithheldError("hate")
-    elif passages and not says_more and max(await _chances_of_a_point(passages, detector)) < _MIN_REWRITABLE_ABUSE:
+    elif passages and not says_more and max(_chance_of_a_point(*each) for each in appraised) < _MIN_REWRITABLE_ABUSE:
         raise WithheldError("only_abuse")
+    for passage, appraisal in appraised:
+        if appraisal.lingering_harm > rules(passage.language).thresholds.max_lingering_harm:
+            # A reason names a kind of span only if the reply shows one.
+            raise WithheldError(hate or "still_toxic")
 
 
-async def _chances_of_a_point(passages: Sequence[PlacedPassage], detector: Detector) -> list[float]:
-    with timed_stage("edit"):
-        chances = await detector.rewritability([placed.passage.text for placed in passages])
-    return [chance * has_substance(placed.passage.rest) for placed, chance in zip(passages, chances, strict=True)]
+def _chance_of_a_point(passage: Passage, appraisal: Appraisal) -> float:
+    return appraisal.point * has_substance(passage.rest)

@@ -4,16 +4,15 @@
 |---|---|
 | `language.toml` | Its script, thresholds and patterns |
 | `prompts.toml` | What the LLM is told |
-| `words.tsv` | Model-written words that are abusive in nearly every context, with their civil stand-ins |
+| `words.tsv` | Model-written words that are abusive in nearly every context, with their categories |
 | `common_words.txt`, in English only | Everyday words that tell it from other languages in the Latin script |
-| `mending.py`, optional | How the grammar around an edit is mended |
 """
 
 import csv
 import tomllib
 from functools import cache
 from pathlib import Path
-from typing import Annotated, NamedTuple, cast
+from typing import Annotated, cast
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
@@ -32,9 +31,14 @@ class _Table(BaseModel):
 
 class Thresholds(_Table):
     min_fidelity: float
-    min_fluency: float
+    min_soundness: float
+    """The judge's least probability that a close edit is good."""
+    min_free_soundness: float
+    """The same for a free rewrite, which is judged by its meaning alone and not by its words."""
     min_editor_score: float
-    """With one span. Most rewrites that score less are broken, and a mask is better than those."""
+    """Too many of the editor's drafts that score less are wrong, and a mask is better than those."""
+    max_lingering_harm: float
+    """A passage that is likelier than this to stay harmful without its rude words is withheld."""
     growth_per_span: int
     """The characters by which a rewrite may grow for each span."""
     window_doubt: float = 0.0
@@ -73,16 +77,8 @@ class Rules(_Table):
     """Whether a negation inside a span may go with it."""
     unrelated_sentences: list[str]
     """The critic measures on these what unrelated text scores."""
-    names_not_to_propose: list[str] = []
-    """The editor has learned these from slurs. A wrong guess would make the writer speak of other people."""
     thresholds: Thresholds
     patterns: Patterns
-
-
-class ListedWord(NamedTuple):
-    category: Category
-    replacements: tuple[str, ...]
-    """Best first. The empty string deletes the word."""
 
 
 @cache
@@ -101,13 +97,7 @@ def in_any_language(pattern: str) -> str:
 
 
 @cache
-def lexicon(language: Language) -> dict[str, ListedWord]:
-    """It undoes disguises, offers the editor stand-ins and widens the training data. It gives no verdict."""
-    rows = csv.DictReader(read(language, "words.tsv").splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE, restval="")
-    return {
-        row["word"]: ListedWord(
-            cast(Category, row["category"]),
-            tuple("" if word == "-" else word for word in row["replacements"].split("|") if word),
-        )
-        for row in rows
-    }
+def lexicon(language: Language) -> dict[str, Category]:
+    """It undoes disguises and widens the training data. It gives no verdict."""
+    rows = csv.DictReader(read(language, "words.tsv").splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE)
+    return {row["word"]: cast(Category, row["category"]) for row in rows}

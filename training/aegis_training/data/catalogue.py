@@ -62,7 +62,8 @@ _READERS: tuple[Callable[[Path], Rows], ...] = (
     english.civil_comments, english.wikipedia_talk, english.wikipedia_identity, english.davidson, english.goemotions,
     korean.beep, korean.kodoli, korean.hatescore, korean.curse_detection, korean.chatbot_data,
     chinese.cold, chinese.kdconv,
-    research.dynahate, research.kmhas, research.kold, research.happy, research.state_toxicn, research.toxirewritecn,
+    research.dynahate, research.appdia, research.kmhas, research.kold, research.happy,
+    research.state_toxicn, research.toxirewritecn,
 )  # fmt: skip
 
 PUBLIC_SETS = {

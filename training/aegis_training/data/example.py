@@ -35,8 +35,6 @@ class Example:
     """Stretches outside the spans that are not known to be harmless either."""
     edits: tuple[Edit, ...] | None = None
     """What turns the comment into a civil one."""
-    flaws: tuple[tuple[int, int], ...] | None = None
-    """Where a bad edit broke the text. What a person wrote has none, whatever its grammar."""
     rewritable: float | None = None
     slice: str = ""
     """A name under which evaluation groups rows."""
@@ -65,7 +63,6 @@ class Example:
             text=apply_edits(self.text, changes),
             spans=self.spans and tuple(MarkedSpan(*moved(s.start, s.end), s.intensity, s.category) for s in self.spans),
             doubtful=tuple(moved(*stretch) for stretch in self.doubtful),
-            flaws=self.flaws and tuple(moved(*stretch) for stretch in self.flaws),
             edits=self.edits and tuple(Edit(*moved(e.start, e.end), e.replacement) for e in self.edits),
         )
 

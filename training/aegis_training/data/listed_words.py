@@ -7,8 +7,8 @@ from functools import cache
 
 from aegis_detector.text.vocabulary import PHRASE_GAP, word_pattern
 from aegis_shared.edits import merge_ranges
-from aegis_shared.languages import ListedWord, lexicon
-from aegis_shared.taxonomy import CATEGORIES, Language, intensity_of
+from aegis_shared.languages import lexicon
+from aegis_shared.taxonomy import CATEGORIES, Category, Language, intensity_of
 from aegis_training.data.example import Example, MarkedSpan
 
 SWEARING = re.compile(r"fuck|shit|bitch|cunt|\bass(hole)?s?\b", re.IGNORECASE)
@@ -20,12 +20,12 @@ def _pattern(language: Language) -> re.Pattern[str]:
     return word_pattern(lexicon(language))
 
 
-def _entry(word: str, language: Language) -> ListedWord:
+def _category(word: str, language: Language) -> Category:
     return lexicon(language).get(word) or lexicon(language)[PHRASE_GAP.sub(" ", word)]
 
 
 def listed_spans(text: str, language: Language) -> tuple[MarkedSpan, ...]:
-    found = ((match, _entry(match[0].lower(), language).category) for match in _pattern(language).finditer(text))
+    found = ((match, _category(match[0].lower(), language)) for match in _pattern(language).finditer(text))
     return tuple(MarkedSpan(*match.span(), intensity_of(category), category) for match, category in found)
 
 

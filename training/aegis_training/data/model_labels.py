@@ -29,7 +29,6 @@ def with_span_labels(example: Example, row: dict[str, Any], our_share: float) ->
         toxic=(1 - our_share) * (example.toxic or 0) + our_share * toxic,
         classes={row["label"]: 1.0} if toxic else None,
         targets=only_targets(row["targets"]),
-        edits=None,
     )
     if not row["spans"]:
         return example

@@ -2,17 +2,10 @@
 
 import json
 import re
-from difflib import SequenceMatcher
-from functools import partial
 from pathlib import Path
 
-from aegis_shared.edits import Edit
 from aegis_training.data.example import Example, Split, hashed_split
 from aegis_training.data.files import Rows, table
-
-_WORD = re.compile(r"[\w'*]+")
-_MAX_EDITS = 3
-_MAX_CHANGED_WORDS = 9
 
 
 def detokenised(text: str) -> str:
@@ -32,11 +25,8 @@ def paradetox_split(text: str) -> Split:
 
 
 def paradetox(folder: Path) -> Rows:
-    for text, rewrites in rewrite_pairs(folder):
-        edits = min((_edits(text, rewrite) for rewrite in rewrites), key=partial(_changed_words, text))
-        local = 0 < len(edits) <= _MAX_EDITS and _changed_words(text, edits) <= _MAX_CHANGED_WORDS
-        example = Example(text, "en", 1.0, {"offensive": 1.0}, edits=edits if local else None, rewritable=1.0)
-        yield paradetox_split(text), example
+    for text, _ in rewrite_pairs(folder):
+        yield paradetox_split(text), Example(text, "en", 1.0, {"offensive": 1.0}, rewritable=1.0)
 
 
 def paradetox_rewrites(folder: Path) -> Rows:
@@ -51,18 +41,3 @@ def paradetox_unrewritable(folder: Path) -> Rows:
         if json.loads(row["OUTPUT:reasons"]) == {"toxic_content": True}:
             text = detokenised(row["INPUT:toxic_comment"])
             yield paradetox_split(text), Example(text, "en", toxic=1.0, rewritable=0.0)
-
-
-def _edits(text: str, rewrite: str) -> tuple[Edit, ...]:
-    """Replacements and deletions of whole words. Insertions, case and punctuation are passed over."""
-    words, new_words = list(_WORD.finditer(text)), _WORD.findall(rewrite.lower())
-    old, new = ([word.lower().replace("'", "") for word in side] for side in ([w[0] for w in words], new_words))
-    return tuple(
-        Edit(words[first].start(), words[last - 1].end(), " ".join(new_words[new_first:new_last]))
-        for kind, first, last, new_first, new_last in SequenceMatcher(None, old, new).get_opcodes()
-        if kind in ("replace", "delete")
-    )
-
-
-def _changed_words(text: str, edits: tuple[Edit, ...]) -> int:
-    return sum(len(text[start:end].split()) + len(replacement.split()) for start, end, replacement in edits)

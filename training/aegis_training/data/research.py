@@ -25,6 +25,11 @@ def kold(folder: Path) -> Rows:
         yield "test", Example(row["standard"], "ko", 1.0, spans=spans)
 
 
+def appdia(folder: Path) -> Rows:
+    for row in table(folder / "original-test.tsv"):
+        yield "test", Example(row["offensive-text"], "en", 1.0)
+
+
 def happy(folder: Path) -> Rows:
     for row in table(folder / "hate_purificate_parallel_dataset.csv"):
         yield "test", Example(row["text"], "ko", 1.0)

@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from aegis_detector.rewriter.articles import agree_article
 from aegis_shared.edits import Edit
 from aegis_shared.errors import SetupError
-from aegis_shared.languages.en.mending import agree_article
-from aegis_shared.languages.ko.mending import agree_particle
 from aegis_shared.taxonomy import TARGETS, Category, Language, intensity_of
 from aegis_training.data.example import Example, MarkedSpan, hashed_split, labelled, only_targets
 from aegis_training.data.files import Rows, document
+from aegis_training.data.particles import agree_particle
 
 FILLINGS = 8
 """How often each contrast group is filled, so that no identity term predicts a class."""

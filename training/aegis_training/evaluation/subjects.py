@@ -1,4 +1,4 @@
-"""What `aegis evaluate` can measure on the public sets. Each subject gives tables of figures."""
+"""What `aegis evaluate` can measure on labelled comments. Each subject gives tables of figures."""
 
 import argparse
 import random
@@ -8,14 +8,18 @@ from functools import partial
 from pathlib import Path
 
 from aegis.commands.flags import settings_from
-from aegis.wiring import build_moderator
+from aegis.wiring import build_detector, build_moderator
 from aegis_gateway.admission.moderator import Moderator
+from aegis_gateway.wire import DetoxifyOptions
+from aegis_shared.encoding import to_json
 from aegis_shared.errors import SetupError
 from aegis_training.data.catalogue import PAPER_SETS, PUBLIC_SETS, PublicSet
 from aegis_training.data.model_labels import judged_harmless
+from aegis_training.data.rewrites import written_comments
 from aegis_training.evaluation.attributes import measure_attributes
 from aegis_training.evaluation.detection import detect_all, measure_set
 from aegis_training.evaluation.reports import REPORTS
+from aegis_training.evaluation.rewrites.everyday import critic_shares, status_shares
 from aegis_training.evaluation.steadiness import measure_steadiness
 from aegis_training.evaluation.tagging import paper_measures
 
@@ -83,6 +87,26 @@ async def paper(options: argparse.Namespace) -> Tables:
 async def attributes(options: argparse.Namespace) -> Tables:
     async with aclosing(build_moderator(settings_from(options))) as moderator:
         return {f"AUROC, {options.split}": await measure_attributes(moderator, options.data, options.split)}
+
+
+async def everyday(options: argparse.Namespace) -> Tables:
+    """With an output folder, the rewrites are written there for a judge to read."""
+    if not (options.labels and (files := sorted(options.labels.glob(f"rewrites/*/{options.split}.txt")))):
+        raise SetupError("Name the repository's labels folder with --labels.")
+    tables, rows = {}, []
+    async with _uncached_moderator(options) as moderator, aclosing(build_detector(settings_from(options))) as critic:
+        for comments in (written_comments(path)[: options.limit] for path in files):
+            results = await moderator.detoxify([comment.text for comment in comments], DetoxifyOptions())
+            title = f"{comments[0].language}, {options.split}, {len(comments):,} comments"
+            tables[title] = status_shares(comments, results) | await critic_shares(comments, critic)
+            rows += [
+                {"text": comment.text, "language": comment.language, "status": result.status, "rewrite": result.text}
+                for comment, result in zip(comments, results, strict=True)
+            ]
+    if options.output:
+        options.output.mkdir(parents=True, exist_ok=True)
+        (options.output / "everyday-rewrites.jsonl").write_bytes(b"".join(to_json(row) + b"\n" for row in rows))
+    return tables
 
 
 async def rewrites(options: argparse.Namespace) -> Tables:

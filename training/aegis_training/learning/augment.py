@@ -7,7 +7,6 @@ import random
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
 
 from pypinyin import lazy_pinyin
@@ -26,8 +25,8 @@ _SIMILAR_JAMO = {"ᄉ": "ᄊ", "ᄇ": "ᄈ", "ᄌ": "ᄍ", "ᄀ": "ᄁ", "ᄁ": 
 
 def augmented(example: Example, chance: random.Random) -> Example:
     example = example.edited(_reformatted(example, chance))
-    if not example.flaws and chance.random() < 0.12 and (disguise := _disguise(example, chance)):
-        example = replace(example.edited([disguise]), flaws=None)
+    if chance.random() < 0.12 and (disguise := _disguise(example, chance)):
+        example = example.edited([disguise])
     return example
 
 
@@ -37,7 +36,7 @@ def in_context(example: Example, harmless: Sequence[str], chance: random.Random)
     for sentence in harmless:
         sides[chance.randrange(2)] += sentence + " "
     end = len(example.text)
-    return replace(example.edited([Edit(0, 0, sides[0]), Edit(end, end, " " + sides[1])]), flaws=None)
+    return example.edited([Edit(0, 0, sides[0]), Edit(end, end, " " + sides[1])])
 
 
 def _reformatted(example: Example, chance: random.Random) -> list[Edit]:

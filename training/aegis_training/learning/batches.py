@@ -43,15 +43,15 @@ class Batches(Dataset[Batch | None]):
 
     def _epoch(self, sources: Sequence[Source], size: int, chance: random.Random) -> list[list[tuple[Example, int]]]:
         """Batches of rows of like length, each row with the tokens of context that it is to be set in."""
-        rows = [(row, self._context_tokens(row, chance)) for source in sources for row in source.epoch(chance)]
+        rows = [(row, self._context_tokens(chance)) for source in sources for row in source.epoch(chance)]
         chance.shuffle(rows)
         rows.sort(key=lambda row: max(self._tokens[row[0].text], row[1]))
         batches = [rows[first : first + size] for first in range(0, len(rows), size)]
         chance.shuffle(batches)
         return batches
 
-    def _context_tokens(self, example: Example, chance: random.Random) -> int:
-        wanted = self._augments and chance.random() < _IN_CONTEXT and not example.flaws
+    def _context_tokens(self, chance: random.Random) -> int:
+        wanted = self._augments and chance.random() < _IN_CONTEXT
         return chance.randrange(_MAX_CONTEXT_TOKENS) if wanted else 0
 
     def __len__(self) -> int:

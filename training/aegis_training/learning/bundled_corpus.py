@@ -16,9 +16,7 @@ from aegis_training.data.listed_words import with_categories, with_swearing_offe
 from aegis_training.data.model_labels import read_span_labels, with_span_labels
 from aegis_training.data.written import FILLINGS, written
 from aegis_training.learning import synthetic
-from aegis_training.learning.corpus import Source, held_out_of, without, wording
-from aegis_training.learning.flaws import Vandal
-from aegis_training.learning.judged_edits import judged_edit_rows
+from aegis_training.learning.corpus import OUR_TERMS, Source, held_out_of, without, wording
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +26,6 @@ PASSES = {
     "beep": 1.4, "kodoli": 0.7, "hatescore": 0.4, "curse_detection": 0.7, "chatbot_data": 0.6,
     "cold": 1.0, "kdconv": 0.3,
 }  # fmt: skip
-_OUR_TERMS = "Apache-2.0, model-labelled"
 # The share of our verdict in a row that we labelled too. GoEmotions has no verdicts of its own.
 _OUR_SHARE = {"goemotions": 1.0, "wikipedia_talk": 0.7, "beep": 0.25}
 # BEEP is the one Korean set of real comments that, as we do, calls sneering offensive.
@@ -60,9 +57,9 @@ def bundled_sources(data: Path, labels: Path, passes: dict[str, float] = PASSES)
         row = span_labels.get(text_hash(example.text))
         example = with_swearing_offensive(with_span_labels(example, row, _OUR_SHARE.get(name, 0.5)) if row else example)
         example = with_categories(example)
-        if name != "hatexplain":
-            example = with_tight_spans(example, _MAX_SEMEVAL_SPAN_WORDS if name == "semeval" else math.inf)
-        return example if name == "paradetox_rewrites" else replace(example, flaws=())
+        if name == "hatexplain":
+            return example
+        return with_tight_spans(example, _MAX_SEMEVAL_SPAN_WORDS if name == "semeval" else math.inf)
 
     def rows(name: str, split: Split) -> list[Example]:
         return [prepared(name, example) for example in public[name][split]]
@@ -74,19 +71,19 @@ def bundled_sources(data: Path, labels: Path, passes: dict[str, float] = PASSES)
         for name, count in passes.items()
     ]
     relabelled = [e for source in sources for e in source.train if _is_instructive(e, span_labels)]
-    sources.append(Source("span_labels", _OUR_TERMS, relabelled, passes=0.6))
+    sources.append(Source("span_labels", OUR_TERMS, relabelled, passes=0.6))
     sources += [
         Source(
             name,
-            _OUR_TERMS,
-            [replace(with_tight_spans(with_categories(example)), flaws=()) for example in splits["train"]],
+            OUR_TERMS,
+            [with_tight_spans(with_categories(example)) for example in splits["train"]],
             list({e.text: e for e in splits["dev"]}.values()),
             _WRITTEN_PASSES / FILLINGS,
         )
         for name, splits in ours.items()
     ]
     sources = [replace(source, train=without(source.train, held_out)) for source in sources]
-    return sources + [replace(source, train=without(source.train, held_out)) for source in _synthetic(sources, labels)]
+    return sources + [replace(source, train=without(source.train, held_out)) for source in _synthetic(sources)]
 
 
 def _is_instructive(example: Example, span_labels: Container[str]) -> bool:
@@ -94,20 +91,14 @@ def _is_instructive(example: Example, span_labels: Container[str]) -> bool:
     return (bool(example.spans) or example.language == "en") and text_hash(example.text) in span_labels
 
 
-def _synthetic(sources: list[Source], labels: Path) -> list[Source]:
+def _synthetic(sources: list[Source]) -> list[Source]:
     chance = random.Random(0)
     rows = list({example.text: example for source in sources for example in source.train}.values())
-    short = [example for example in rows if example.flaws == () and len(example.text) < _SHORT_TEXT]
-    harmless = [example for example in short if example.toxic == 0]
+    harmless = [example for example in rows if example.toxic == 0 and len(example.text) < _SHORT_TEXT]
     listed = [row for language in LANGUAGES for row in synthetic.listed_word_rows(language, harmless, chance)]
-    # ParaDetox's own edits are too often broken to learn grammar from, and they come without spans.
     edited = [example for example in rows if example.spans]
-    vandal = Vandal(edited, chance)
     return [
-        Source("listed_words", _OUR_TERMS, listed, passes=0.5),
-        Source("rewrites", _OUR_TERMS, list(synthetic.rewrite_rows(edited)), passes=0.8),
-        Source("masked", _OUR_TERMS, list(synthetic.masked_rows(edited)), passes=0.1),
-        Source("broken_edits", _OUR_TERMS, list(vandal.broken_edit_rows(edited)), passes=0.35),
-        Source("judged_edits", _OUR_TERMS, list(judged_edit_rows(rows, labels)), passes=0.8),
-        Source("mangled", _OUR_TERMS, list(vandal.mangled_rows(short)), passes=0.25),
+        Source("listed_words", OUR_TERMS, listed, passes=0.5),
+        Source("rewrites", OUR_TERMS, list(synthetic.rewrite_rows(edited)), passes=0.8),
+        Source("masked", OUR_TERMS, list(synthetic.masked_rows(edited)), passes=0.1),
     ]

@@ -11,6 +11,8 @@ from aegis_detector.text.normalise import normalise
 from aegis_training.data.catalogue import Splits
 from aegis_training.data.example import Example
 
+OUR_TERMS = "Apache-2.0, model-labelled"
+
 _NOT_WORDING = regex.compile(r"[^\p{L}\p{N}\p{Extended_Pictographic}]+")
 
 

@@ -17,7 +17,7 @@ from aegis_training.learning.pretrained import SPECIAL_PIECES
 
 _LAYER = re.compile(r"(?<=^encoder\.encoder\.layer\.)\d+")
 _SENTENCE_WEIGHTS = {"classes": 1.0, "targets": 0.1, "kinds": 0.1, "rewritable": 0.2}
-_TOKEN_WEIGHTS = {"tags": 0.2, "categories": 0.05, "edited": 0.2, "flawed": 0.3}
+_TOKEN_WEIGHTS = {"tags": 0.2, "categories": 0.05}
 _MIDDLE_WEIGHT, _LAST_WEIGHT = 1.5, 3.0
 _NOISY_ROWS, _SWAPPED_TOKENS = 0.5, 0.2
 
@@ -57,7 +57,7 @@ class Teacher:
         self._pieces = checkpoint.config.encoder.vocab_size
 
     def loss(self, student: Network, batch: Batch) -> torch.Tensor:
-        """The states are matched as well as the logits: the critic and the editor's phrases are read from them."""
+        """The states are matched as well as the logits: the critic reads them."""
         ids, mask = self._noisy(batch.ids), batch.mask
         wanted_middle, wanted_last = self._network.states(ids, mask)
         middle, last = student.states(ids, mask)

@@ -25,10 +25,6 @@ class Batch(NamedTuple):
     rewritable: torch.Tensor  # (rows,)
     tags: torch.Tensor  # (rows, tokens, character slots)
     categories: torch.Tensor  # (rows, tokens)
-    edited: torch.Tensor  # (rows, tokens)
-    replaced: torch.Tensor  # The tokens that a phrase replaces, counted across rows.
-    phrases: torch.Tensor  # The phrase for each.
-    flawed: torch.Tensor  # (rows, tokens)
 
     def to(self, device: torch.device) -> "Batch":
         return Batch(*(tensor.to(device, non_blocking=True) for tensor in self))
@@ -54,7 +50,6 @@ class Featuriser:
         self._config = checkpoint.config
         self._tokenizer = checkpoint.tokenizer
         self._windower = Windower(checkpoint.tokenizer, checkpoint.config.window_tokens)
-        self._phrases = {phrase: index for index, phrase in enumerate(checkpoint.config.phrases)}
 
     def rough_lengths(self, texts: Sequence[str]) -> list[int]:
         """In tokens, without the cost of normalising."""
@@ -73,27 +68,16 @@ class Featuriser:
         shape = (len(rows), max(len(window.ids) for _, window in rows))
         ids, mask = np.full(shape, self._config.encoder.pad_token_id), np.zeros(shape, bool)
         tags = np.full((*shape, CHARACTER_SLOTS), UNKNOWN)
-        categories, edited, phrases, flawed = (np.full(shape, UNKNOWN) for _ in range(4))
+        categories = np.full(shape, UNKNOWN)
         for row, (example, window) in enumerate(rows):
             ids[row, : len(window.ids)], mask[row, : len(window.ids)] = window.ids, True
             tagged = example.spans is not None if self._tags_harmless_rows else bool(example.spans)
-            units = window.units() if tagged or example.edits or example.flaws else []
             if tagged:
+                units = window.units()
                 for unit, (tag, span) in zip(units, unit_tags(example, units), strict=True):
                     tags[row, unit.token, unit.slot] = tag
                     if span and span.category and span.category in labels.category:
                         categories[row, unit.token] = labels.category.index(span.category)
-            if example.edits:
-                edited[row, [unit.token for unit in units]] = 0
-                for start, end, replacement in example.edits:
-                    tokens = _tokens_in(units, start, end)
-                    edited[row, tokens] = 1
-                    phrases[row, tokens] = self._phrases.get(replacement.lower(), UNKNOWN)
-            if example.flaws is not None:
-                flawed[row, 1 : len(window.ids) - 1] = 0
-                for start, end in example.flaws:
-                    flawed[row, _tokens_in(units, start, end)] = 1
-        replaced = np.flatnonzero(phrases != UNKNOWN)
         examples = [example for example, _ in rows]
         sentence_labels = (
             [_known(e.toxic) for e in examples],
@@ -105,7 +89,7 @@ class Featuriser:
         return Batch(
             *map(torch.from_numpy, (ids, mask)),
             *(torch.tensor(each, dtype=torch.float32) for each in sentence_labels),
-            *map(torch.from_numpy, (tags, categories, edited, replaced, phrases.flat[replaced], flawed)),
+            *map(torch.from_numpy, (tags, categories)),
         )
 
     def _class_shares(self, votes: Mapping[str, float]) -> list[float]:
@@ -113,10 +97,6 @@ class Featuriser:
         _, *toxic = self._config.classes.items()
         labels = [label for _, label in toxic]
         return [votes.get(name, votes.get(label, 0.0) / labels.count(label)) for name, label in toxic]
-
-
-def _tokens_in(units: Sequence[Unit], start: int, end: int) -> list[int]:
-    return [unit.token for unit in units if start < unit.end and unit.start < end]
 
 
 def _known(value: float | None) -> float:

@@ -25,9 +25,6 @@ def supervised_loss(logits: Logits, batch: Batch, toxic_class_weight: float) -> 
         + 0.2 * _categorical(logits.categories, batch.categories)
         + 0.3 * _binary(logits.kinds, batch.kinds)
         + 0.2 * _binary(logits.rewritable, batch.rewritable)
-        + 0.5 * _binary(logits.edited, batch.edited.float())
-        + 0.15 * _categorical(logits.phrases, batch.phrases)
-        + 2 * _binary(logits.flawed, batch.flawed.float())
     )
 
 

@@ -20,9 +20,6 @@ class Logits(NamedTuple):
     rewritable: torch.Tensor  # (rows,)
     tags: torch.Tensor  # (rows, tokens, character slots, tags)
     categories: torch.Tensor  # (rows, tokens, categories)
-    edited: torch.Tensor  # (rows, tokens)
-    phrases: torch.Tensor  # (the tokens that were asked for, phrases)
-    flawed: torch.Tensor  # (rows, tokens)
 
 
 class Network(nn.Module):
@@ -43,9 +40,6 @@ class Network(nn.Module):
         self.rewritable_head = head("rewritable")
         self.tag_head = head("tag")
         self.category_head = head("category")
-        self.edit_head = head("edit")
-        self.phrase_head = head("phrase")
-        self.flaw_head = head("flaw")
         self.crf = CRF(len(TAGS), batch_first=True)
 
     @classmethod
@@ -59,17 +53,11 @@ class Network(nn.Module):
         state = self.state_dict()
         return {name: state[name].float().cpu().numpy() for name in config.tensors}
 
-    def to_checkpoint(self, config: ModelConfig, tokenizer_json: str) -> Checkpoint:
-        return Checkpoint.quantised(config, tokenizer_json, self.weights(config))
+    def to_checkpoint(self, config: ModelConfig, tokenizer_json: str, *, by_chance: bool = False) -> Checkpoint:
+        return Checkpoint.quantised(config, tokenizer_json, self.weights(config), by_chance=by_chance)
 
-    def forward(
-        self,
-        ids: torch.Tensor,
-        mask: torch.Tensor,
-        replaced: torch.Tensor | None = None,
-        push: torch.Tensor | float = 0.0,
-    ) -> Logits:
-        return self.heads(self.states(ids, mask, push)[1], mask, replaced)
+    def forward(self, ids: torch.Tensor, mask: torch.Tensor, push: torch.Tensor | float = 0.0) -> Logits:
+        return self.heads(self.states(ids, mask, push)[1], mask)
 
     def states(
         self, ids: torch.Tensor, mask: torch.Tensor, push: torch.Tensor | float = 0.0
@@ -79,8 +67,7 @@ class Network(nn.Module):
         layers = self.encoder(inputs_embeds=words, attention_mask=mask, output_hidden_states=True).hidden_states
         return layers[self._critic_layer], layers[-1]
 
-    def heads(self, states: torch.Tensor, mask: torch.Tensor, replaced: torch.Tensor | None = None) -> Logits:
-        """The phrase head is large, so it scores only the `replaced` tokens, counted across rows."""
+    def heads(self, states: torch.Tensor, mask: torch.Tensor) -> Logits:
         present = mask[..., None]
         # The mean carries the drift of a comment, and the maximum one bad word among many.
         mean = (states * present).sum(dim=1) / present.sum(dim=1)
@@ -92,7 +79,4 @@ class Network(nn.Module):
             self.rewritable_head(pooled)[:, 0].float(),
             self.tag_head(states).unflatten(-1, (CHARACTER_SLOTS, len(TAGS))).float(),
             self.category_head(states).float(),
-            self.edit_head(states)[..., 0].float(),
-            self.phrase_head(states.flatten(0, 1)[replaced] if replaced is not None else states[0, :0]).float(),
-            self.flaw_head(states)[..., 0].float(),
         )

@@ -7,6 +7,7 @@ from pathlib import Path
 import torch
 
 from aegis_detector.model.checkpoint import BUNDLED, PROGRESS_FILE, Checkpoint
+from aegis_detector.model.ngrams import NGRAM_TENSORS
 from aegis_detector.workers import usable_cpus
 from aegis_shared.errors import SetupError
 from aegis_training.data.catalogue import by_split, public_set
@@ -20,6 +21,7 @@ from aegis_training.learning.corpus import Source, held_out_of, without
 from aegis_training.learning.distillation import student_of, unlabelled
 from aegis_training.learning.features import Featuriser
 from aegis_training.learning.ngrams import with_ngrams
+from aegis_training.learning.progress import make_folder
 from aegis_training.learning.schedule import OUR_METHOD, Method, Schedule
 from aegis_training.learning.trainer import Trainer
 from aegis_training.learning.transitions import fit_transitions
@@ -28,9 +30,10 @@ BUNDLED_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 BUNDLED_PIECES = 50_000
 BUNDLED_SCHEDULE = Schedule(epochs=3, batch_size=320, learning_rate=2.2e-4, adversarial_step=0.08)
 DISTILLING_SCHEDULE = Schedule(epochs=20, batch_size=768, learning_rate=4e-4, dropout=0)
-FINE_TUNING_SCHEDULE = Schedule(epochs=3, batch_size=16, learning_rate=5e-5)
+FINE_TUNING_SCHEDULE = Schedule(epochs=8, batch_size=16, learning_rate=4e-5, dropout=0)
+FINE_TUNING_METHOD = Method(head_rate_factor=1, word_rate_factor=25, rehearses=True, rounds_by_chance=True)
 
-_MIN_ROWS_FOR_DEV = 1000
+_MIN_ROWS_FOR_DEV = 100
 _MIN_ROWS_FOR_TRANSITIONS = 200
 
 
@@ -40,7 +43,7 @@ def bundled_base(sources: Sequence[Source]) -> Checkpoint:
 
 
 def platform_source(path: Path) -> Source:
-    """A tenth of a large file is kept back to calibrate on."""
+    """A tenth of the rows is kept aside to report on, and to calibrate on if there are enough."""
     examples = read_platform_file(path)
     dev_share = 0.1 if len(examples) >= _MIN_ROWS_FOR_DEV else 0.0
     splits = by_split((hashed_split(example.text, dev_share), example) for example in examples)
@@ -59,11 +62,9 @@ def public_sources(data: Path, names: Sequence[str]) -> list[Source]:
     return sources
 
 
-def fine_tune(model: Path | None, sources: Sequence[Source], schedule: Schedule, output: Path) -> Checkpoint:
-    base = Checkpoint.load(model or BUNDLED)
-    return train(
-        replace(base, config=base.config.model_copy(update={"name": "aegis-tuned"})), sources, schedule, output
-    )
+def fine_tune(base: Checkpoint, sources: Sequence[Source], schedule: Schedule, output: Path) -> Checkpoint:
+    named = replace(base, config=base.config.model_copy(update={"name": "aegis-tuned"}))
+    return train(named, sources, schedule, output, FINE_TUNING_METHOD)
 
 
 def open_sources(data: Path, labels: Path, names: Sequence[str] | None) -> list[Source]:
@@ -93,10 +94,7 @@ def trained(
     teacher: Checkpoint | None = None,
 ) -> Checkpoint:
     """The same call after an interruption resumes."""
-    try:
-        output.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise SetupError(f"{output} cannot be made a folder: {error.strerror}.") from None
+    make_folder(output)
     # On a CPU the loader would only take cores from the arithmetic.
     loader_processes = min(14, usable_cpus() - 1) if torch.cuda.is_available() else 0
     network = Trainer(base, sources, schedule, output / PROGRESS_FILE, method, teacher).run(loader_processes)
@@ -104,8 +102,10 @@ def trained(
     if len(tagged) >= _MIN_ROWS_FOR_TRANSITIONS:
         fit_transitions(network, Featuriser(base), tagged)
     trained_on = base.config.trained_on | {source.name: source.terms for source in sources}
-    learned = network.to_checkpoint(base.config.model_copy(update={"trained_on": trained_on}), base.tokenizer_json)
-    return replace(learned, tensors={**base.tensors, **learned.tensors})  # The n-gram model stays as it was.
+    config = base.config.model_copy(update={"trained_on": trained_on})
+    learned = network.to_checkpoint(config, base.tokenizer_json, by_chance=method.rounds_by_chance)
+    ngrams = {name: tensor for name, tensor in base.tensors.items() if name in NGRAM_TENSORS}
+    return replace(learned, tensors={**ngrams, **learned.tensors})  # The n-gram model stays as it was.
 
 
 def saved(checkpoint: Checkpoint, output: Path) -> Checkpoint:
@@ -114,5 +114,7 @@ def saved(checkpoint: Checkpoint, output: Path) -> Checkpoint:
     return checkpoint
 
 
-def train(base: Checkpoint, sources: Sequence[Source], schedule: Schedule, output: Path) -> Checkpoint:
-    return saved(calibrated(trained(base, sources, schedule, output), sources), output)
+def train(
+    base: Checkpoint, sources: Sequence[Source], schedule: Schedule, output: Path, method: Method = OUR_METHOD
+) -> Checkpoint:
+    return saved(calibrated(trained(base, sources, schedule, output, method), sources), output)

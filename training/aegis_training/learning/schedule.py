@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+_WARM_UP = 0.06
+
 
 @dataclass(frozen=True)
 class Schedule:
@@ -26,10 +28,21 @@ class Method:
     toxic_class_weight: float = 2.0
     """Of telling the toxic classes apart. At 1, the class loss is plain cross-entropy."""
     head_rate_factor: float = 10.0
+    word_rate_factor: float = 1.0
+    """A word's vector changes only the comments that hold the word, so it can learn fast without harming others."""
     float16_on_cuda: bool = False
     """Otherwise bfloat16."""
+    rehearses: bool = False
+    """Hold the network to what it said at the start about other comments."""
+    rounds_by_chance: bool = False
+    """For a short run, whose small changes plain rounding would undo."""
     patience: int | None = None
     """Keep the epoch with the best dev span F1, and stop after so many without a better. Otherwise, average weights."""
 
 
 OUR_METHOD = Method()
+
+
+def rate_factor(step: int, total: int) -> float:
+    """The learning rate rises in a straight line, and then falls in one to nothing."""
+    return min(1.0, (step + 1) / (_WARM_UP * total), (total - step) / ((1 - _WARM_UP) * total))

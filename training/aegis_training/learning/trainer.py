@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,17 +13,17 @@ from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from aegis_detector.model.checkpoint import Checkpoint
-from aegis_shared.errors import SetupError
 from aegis_training.learning.batches import Batches
 from aegis_training.learning.corpus import Source
 from aegis_training.learning.distillation import Teacher
 from aegis_training.learning.features import Batch, Featuriser
 from aegis_training.learning.losses import supervised_loss
 from aegis_training.learning.network import Network
-from aegis_training.learning.schedule import OUR_METHOD, Method, Schedule
+from aegis_training.learning.progress import Progress
+from aegis_training.learning.rehearsal import Rehearsal
+from aegis_training.learning.schedule import OUR_METHOD, Method, Schedule, rate_factor
 from aegis_training.learning.selection import Average, BestEpoch, span_f1
 
-_WARM_UP = 0.06
 _DEV_BATCH_SIZE = 32
 
 
@@ -41,7 +42,6 @@ class Trainer:
         torch.set_flush_denormal(True)  # Denormal moments slow a CPU run severalfold.
         self._schedule = schedule
         self._method = method
-        self._progress_file = progress_file
         self._width = base.config.encoder.hidden_size
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self._has_half_precision = self._device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
@@ -51,9 +51,10 @@ class Trainer:
         self._batches = Batches(
             sources, featuriser, schedule.epochs, schedule.batch_size, schedule.seed, augments=method.augments
         )
-        self._run = {"base": base.version, "rows": {s.name: len(s.train) for s in sources}, **asdict(schedule)}
+        run = {"base": base.version, "rows": {s.name: len(s.train) for s in sources}, **asdict(schedule)}
         self._network = Network.from_checkpoint(base).to(self._device).train()
         self._teacher = teacher and Teacher(teacher, self._device)
+        self._rehearsal = Rehearsal(base, self._device, len(self._batches)) if method.rehearses else None
         if self._device.type == "cpu":  # There the fused attention is slow to differentiate in bfloat16.
             self._network.encoder.set_attn_implementation("eager")
         for module in self._network.modules():
@@ -68,8 +69,10 @@ class Trainer:
         else:
             self._selection = Average(self._network, len(self._batches))
         heads = [weight for name, weight in self._network.named_parameters() if "_head." in name]
+        words = self._network.encoder.get_input_embeddings().weight
         groups: list[dict[str, Any]] = [
-            {"params": self._network.encoder.parameters()},
+            {"params": [weight for weight in self._network.encoder.parameters() if weight is not words]},
+            {"params": [words], "lr": method.word_rate_factor * schedule.learning_rate},
             {"params": heads, "lr": method.head_rate_factor * schedule.learning_rate},
         ]
         self._optimiser = torch.optim.AdamW(
@@ -78,11 +81,15 @@ class Trainer:
             weight_decay=schedule.weight_decay,
             fused=True,
         )
-        self._rates = torch.optim.lr_scheduler.LambdaLR(self._optimiser, self._rate_factor)
+        self._rates = torch.optim.lr_scheduler.LambdaLR(self._optimiser, partial(rate_factor, total=len(self._batches)))
+        # The loss scale is not saved: it finds its level again within a few steps.
+        chosen = "best" if method.patience else "average"
+        parts = {"network": self._network, chosen: self._selection, "optimiser": self._optimiser, "rates": self._rates}
+        self._progress = Progress(progress_file, run, parts)
 
     def run(self, loader_processes: int = 0, save_every_seconds: float = 120) -> Network:
         """Train to the end, from the progress file if there is one, and return the selected network."""
-        done, total = self._resume(), len(self._batches)
+        done, total = self._progress.resume(), len(self._batches)
         loader = DataLoader(
             self._batches,
             batch_size=None,
@@ -95,14 +102,14 @@ class Trainer:
         with tqdm(loader, "Training", total, initial=done, unit="batch", mininterval=2) as progress:
             for step, batch in enumerate(progress, done + 1):
                 if batch is not None:
-                    loss = self._learn(batch.to(self._device))
+                    loss = self._learn(batch.to(self._device), step)
                     if step % 50 == 0:
                         progress.set_postfix(loss=f"{loss.item():.3f}", refresh=False)
                 self._selection.consider(self._network, step)
                 if self._selection.is_final:
                     break
                 if time.monotonic() - saved >= save_every_seconds:
-                    self._save(step)
+                    self._progress.save(step)
                     saved = time.monotonic()
         assert isinstance(self._selection.module, Network)
         return self._selection.module.eval()
@@ -116,18 +123,18 @@ class Trainer:
         self._network.train()
         return score
 
-    def _rate_factor(self, step: int) -> float:
-        total = len(self._batches)
-        return min(1.0, (step + 1) / (_WARM_UP * total), (total - step) / ((1 - _WARM_UP) * total))
-
-    def _learn(self, batch: Batch) -> torch.Tensor:
-        if step := self._schedule.adversarial_step:
+    def _learn(self, batch: Batch, step: int) -> torch.Tensor:
+        if distance := self._schedule.adversarial_step:
             push = torch.zeros(*batch.ids.shape, self._width, device=self._device, requires_grad=True)
             loss = self._backward(batch, push)
             assert push.grad is not None
-            self._backward(batch, step * functional.normalize(push.grad.flatten(1)).view_as(push))
+            self._backward(batch, distance * functional.normalize(push.grad.flatten(1)).view_as(push))
         else:
             loss = self._backward(batch)
+        if self._rehearsal:
+            with self._half_precision():
+                drift = self._rehearsal.loss(self._network, step)
+            self._scaler.scale(drift).backward()
         self._scaler.unscale_(self._optimiser)
         torch.nn.utils.clip_grad_norm_(self._network.parameters(), 1.0)
         self._scaler.step(self._optimiser)
@@ -144,37 +151,7 @@ class Trainer:
             if self._teacher:
                 loss = self._teacher.loss(self._network, batch)
             else:
-                logits = self._network(batch.ids, batch.mask, batch.replaced, push)
+                logits = self._network(batch.ids, batch.mask, push)
                 loss = supervised_loss(logits, batch, self._method.toxic_class_weight)
         self._scaler.scale(loss).backward()
         return loss.detach()
-
-    def _parts(self) -> dict[str, Any]:
-        # The loss scale is not among them: it finds its level again within a few steps.
-        chosen = "best" if self._method.patience else "average"
-        return {"network": self._network, chosen: self._selection, "optimiser": self._optimiser, "rates": self._rates}
-
-    def _save(self, step: int) -> None:
-        state = {name: part.state_dict() for name, part in self._parts().items()}
-        unfinished = self._progress_file.with_suffix(".partial")
-        torch.save(state | {"run": self._run, "step": step, "random": torch.get_rng_state()}, unfinished)
-        unfinished.replace(self._progress_file)
-
-    def _resume(self) -> int:
-        if not self._progress_file.exists():
-            return 0
-        state = torch.load(self._progress_file, map_location="cpu", weights_only=True)
-        if state["run"] | {"base": ""} == self._run | {"base": ""} and state["run"] != self._run:
-            raise SetupError(
-                f"{self._progress_file} is from a run that began from {state['run']['base']}, not {self._run['base']}. "
-                "Name that model to resume it, or choose another --output."
-            )
-        if state["run"] != self._run:
-            raise SetupError(
-                f"{self._progress_file} is from a run with other data or settings. "
-                "Repeat that command to resume it, or choose another --output."
-            )
-        for name, part in self._parts().items():
-            part.load_state_dict(state[name])
-        torch.set_rng_state(state["random"])
-        return int(state["step"])

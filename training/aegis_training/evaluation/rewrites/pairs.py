@@ -23,6 +23,11 @@ def _paradetox(folder: Path, split: Split) -> list[Pair]:
     return [Pair(text, rewrites, "en") for text, rewrites in rewrite_pairs(folder) if paradetox_split(text) == split]
 
 
+def _appdia(folder: Path, split: Split) -> list[Pair]:
+    rows = table(folder / "original-test.tsv") if split == "test" else []
+    return [Pair(row["offensive-text"], [row["style-transferred-text"]], "en") for row in rows]
+
+
 def _happy(folder: Path, split: Split) -> list[Pair]:
     rows = table(folder / "hate_purificate_parallel_dataset.csv") if split == "test" else []
     return [Pair(row["text"], [row["target"]], "ko") for row in rows if row["target"]]
@@ -35,6 +40,7 @@ def _toxirewritecn(folder: Path, split: Split) -> list[Pair]:
 
 READERS: dict[str, Callable[[Path, Split], list[Pair]]] = {
     "paradetox": _paradetox,
+    "appdia": _appdia,
     "happy": _happy,
     "toxirewritecn": _toxirewritecn,
 }

@@ -6,10 +6,10 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, get_args
 
-from matplotlib.figure import Figure
 from sacrebleu import corpus_bleu
 from scipy.stats import spearmanr
 
+from aegis.plots import new_figure
 from aegis_gateway.wire import Status
 from aegis_training.evaluation.rewrites.external_measures import normalised
 from aegis_training.evaluation.rewrites.pairs import Pair
@@ -49,7 +49,7 @@ def _bleu(pairs: Sequence[Pair], texts: Sequence[str]) -> float:
 
 def plot_rounds(systems: Mapping[str, Sequence[Row]], path: Path) -> None:
     """For each system that asked the LLM, its best draft of each passage by the end of each round."""
-    figure = Figure((11, 3.4), layout="constrained")
+    figure = new_figure(11, 3.4)
     panels = dict(zip(("passed", "toxicity", "fidelity"), figure.subplots(1, 3), strict=True))
     for name, rows in systems.items():
         passages: dict[str, list[Row]] = {}

@@ -1,17 +1,10 @@
-"""English articles."""
+"""English `a` and `an`. They follow the next word's sound, which a model that reads pieces often gets wrong."""
 
 import regex
-
-from aegis_shared.languages.grammar import Grammar
 
 # A capital A inside a sentence is a name, as in `plan A`, unless all is in capitals.
 _ARTICLE = regex.compile(r"(?r)\b(an?|(?<![a-z,] +)A[nN]?) +\Z")
 _VOWEL_SOUND = regex.compile(r"(?i)(?:un(?!i[^nm])|u(?![bcfhjkrst][aeiou]|ni|kr)|(?!eu|one\b)[aeio]|hono|hones|hour)")
-
-
-class English(Grammar):
-    def before_what_follows(self, before: str, after: str) -> str:
-        return agree_article(before, after)
 
 
 def agree_article(before: str, after: str) -> str:
@@ -21,6 +14,3 @@ def agree_article(before: str, after: str) -> str:
         return before
     ending = ("N" if after[:2].isupper() and article[1].isupper() else "n") if _VOWEL_SOUND.match(after) else ""
     return before[: article.start() + 1] + ending + before[article.end(1) :]
-
-
-GRAMMAR = English()

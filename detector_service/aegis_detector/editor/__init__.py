@@ -1,1 +1,0 @@
-"""The built-in editor, which rewrites without an LLM."""

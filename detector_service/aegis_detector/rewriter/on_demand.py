@@ -1,0 +1,23 @@
+"""Loading the rewriter when the first toxic comment needs it, so that detecting alone pays nothing for it."""
+
+import threading
+from pathlib import Path
+
+from aegis_detector.rewriter.checkpoint import RewriterCheckpoint
+from aegis_detector.rewriter.runtime import RewriterRuntime
+
+
+class RewriterOnDemand:
+    def __init__(self, folder: Path, threads: int = 1) -> None:
+        with RewriterCheckpoint.opened(folder) as stored:
+            self.config = stored.config
+        self._folder = folder
+        self._threads = threads
+        self._lock = threading.Lock()
+        self._runtime: RewriterRuntime | None = None
+
+    @property
+    def runtime(self) -> RewriterRuntime:
+        with self._lock:
+            self._runtime = self._runtime or RewriterRuntime(RewriterCheckpoint.load(self._folder), self._threads)
+            return self._runtime
