@@ -99,3 +99,13 @@ tests:
         exp_alerts:
           - exp_labels: { severity: ticket }
             exp_annotations: { summary: Detectors serve different models. }
+  - interval: 1m
+    input_series:
+      - { series: 'aegis_policies_stale', values: 0x30 1x60 }
+    alert_rule_test:
+      - { alertname: AegisPoliciesStale, eval_time: 30m, exp_alerts: [] }
+      - alertname: AegisPoliciesStale
+        eval_time: 70m
+        exp_alerts:
+          - exp_labels: { severity: ticket }
+            exp_annotations: { summary: The policy file has a fault and is not in force. }

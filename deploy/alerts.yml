@@ -42,6 +42,11 @@ groups:
         for: 15m
         labels: { severity: ticket }
         annotations: { summary: A key keeps meeting its rate limit. }
+      - alert: AegisPoliciesStale
+        expr: max(aegis_policies_stale) > 0
+        for: 5m
+        labels: { severity: ticket }
+        annotations: { summary: The policy file has a fault and is not in force. }
       - alert: AegisModelsMixed
         expr: count(count by (version) (aegis_model_info)) > 1
         for: 30m

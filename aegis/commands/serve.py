@@ -4,6 +4,7 @@ import argparse
 import gc
 import ipaddress
 import logging
+import signal
 from importlib import import_module
 
 from aegis.commands.flags import Commands, add_settings, settings_from
@@ -34,6 +35,8 @@ def run(options: argparse.Namespace) -> None:
         raise SetupError("A gateway alone needs AEGIS_DETECTOR_URL. Plain `aegis serve` runs all in one process.")
     _refuse_open_door(settings, service, options.host)
     configure_logging(settings.log_level)
+    if hasattr(signal, "SIGHUP"):  # Operators send it to have files read again, which happens unasked.
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
     if service == "gateway":
         app = import_module("aegis.wiring").gateway_app(settings)
     else:

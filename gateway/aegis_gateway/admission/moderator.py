@@ -12,11 +12,13 @@ from aegis_gateway.admission.shared_work import SharedWork
 from aegis_gateway.admission.store import MemoryStore, Store
 from aegis_gateway.pipeline import Pipeline
 from aegis_gateway.policies import Policies
+from aegis_gateway.policy_watch import PolicyWatch
 from aegis_gateway.rewriting.plan import Plan
 from aegis_gateway.text_length import length_error
 from aegis_gateway.wire import DetectOptions, DetoxifyOptions, Rewrite
 from aegis_shared.detection import Detection
 from aegis_shared.errors import GeneratorUnavailableError
+from aegis_shared.languages import LANGUAGES
 from aegis_shared.metrics import BATCH_TEXTS, DETECTIONS, REWRITES
 from aegis_shared.service_messages import Rating
 from aegis_shared.settings import Settings
@@ -31,7 +33,8 @@ class Moderator:
     """The pipeline behind its limits and its cache. `caller` keeps one API key's business apart from another's."""
 
     def __init__(self, settings: Settings, pipeline: Pipeline) -> None:
-        self.policies = Policies.load(settings)
+        self._policy_watch = PolicyWatch(settings)
+        self._watching: asyncio.Task[None] | None = None
         self._settings = settings
         self._pipeline = pipeline
         self._store: Store = RedisStore(settings) if settings.redis_url else MemoryStore(settings.cache_ttl)
@@ -41,7 +44,12 @@ class Moderator:
         # A batch's comments reach the detector one by one, where they would queue before single ones.
         self._batch_turns = {uses_llm: asyncio.Semaphore(2 * _COMMENTS_AT_ONCE) for uses_llm in (False, True)}
 
+    @property
+    def policies(self) -> Policies:
+        return self._policy_watch.current
+
     async def detect(self, texts: Sequence[str], options: DetectOptions, caller: str = "") -> list[Detection]:
+        policy_name = options.policy or self.policies.names(caller)[0]
         policy = self.policies.chosen(options.policy, caller)
 
         async def compute(texts: Sequence[str]) -> list[Detection]:
@@ -52,7 +60,7 @@ class Moderator:
             context = caller, options.hint, options.offsets, policy.digest
             detections = await self._results(Detection, context, texts, compute)
         for detection in detections:
-            _count(detection)
+            _count(detection, policy_name)
         return detections
 
     async def rate(self, text: str, caller: str) -> Rating:
@@ -60,10 +68,11 @@ class Moderator:
         async with self._accepted([text], caller):
             with self._backlog.holding([text]):
                 rating = await self._pipeline.rate(text)
-        _count(rating.detection)
+        _count(rating.detection, "none")
         return rating
 
     async def detoxify(self, texts: Sequence[str], options: DetoxifyOptions, caller: str = "") -> list[Rewrite]:
+        policy_name = options.policy or self.policies.names(caller)[0]
         plan = self._pipeline.plan(options, self.policies.chosen(options.policy, caller))
 
         async def compute(missing: Sequence[str]) -> list[Rewrite]:
@@ -81,11 +90,13 @@ class Moderator:
             llm_version = await self._llm_version(plan) if self._settings.cache_ttl else None
             rewrites = await self._results(Rewrite, llm_version and (caller, plan.choices, llm_version), texts, compute)
         for result in rewrites:
-            _count(result.detection)
-            REWRITES.labels(result.status, result.rewriter or "none", result.rounds, str(result.degraded).lower()).inc()
+            _count(result.detection, policy_name)
+            outcome = result.status, result.rewriter or "none", result.rounds, str(result.degraded).lower()
+            REWRITES.labels(*outcome, policy_name, _language_label(result.detection)).inc()
         return rewrites
 
     async def start(self) -> None:
+        self._watching = asyncio.create_task(self._policy_watch.run())
         await self._store.connect()
 
     async def check_ready(self) -> None:
@@ -93,6 +104,8 @@ class Moderator:
         await self._pipeline.check_ready()
 
     async def aclose(self) -> None:
+        if self._watching:
+            self._watching.cancel()
         await self._pipeline.aclose()
         await self._store.aclose()
 
@@ -121,5 +134,10 @@ class Moderator:
             return None
 
 
-def _count(detection: Detection) -> None:
-    DETECTIONS.labels(detection.label or "unjudged", detection.action).inc()
+def _count(detection: Detection, policy_name: str) -> None:
+    DETECTIONS.labels(detection.label or "unjudged", detection.action, policy_name, _language_label(detection)).inc()
+
+
+def _language_label(detection: Detection) -> str:
+    """Callers choose the language, so they must not be able to multiply the series."""
+    return detection.language if detection.language in LANGUAGES else "other"
