@@ -1,0 +1,1 @@
+"""Choosing a community's threshold from comments that its moderators have labelled."""
