@@ -18,7 +18,7 @@ spec:
           args: [serve, detector, --host, 0.0.0.0]
           env:
             - { name: AEGIS_SERVICE_KEY, valueFrom: { secretKeyRef: { name: aegis, key: AEGIS_SERVICE_KEY } } }
-          resources: { requests: { cpu: "2", memory: 640Mi }, limits: { cpu: "2", memory: 1Gi } }
+          resources: { requests: { cpu: "2", memory: 1Gi }, limits: { cpu: "2", memory: 1536Mi } }
           startupProbe: { httpGet: { path: /healthz, port: main }, periodSeconds: 2, failureThreshold: 60 }
           livenessProbe: { httpGet: { path: /healthz, port: main }, timeoutSeconds: 5 }
           readinessProbe: { httpGet: { path: /readyz, port: main }, timeoutSeconds: 10 }
