@@ -8,8 +8,6 @@ from typing import Any
 
 from aegis.commands.flags import Commands
 from aegis.terminal import printable
-from aegis_detector.model.checkpoint import BUNDLED, Checkpoint
-from aegis_detector.rewriter.checkpoint import WEIGHTS_FILE
 from aegis_shared.errors import SetupError
 from aegis_shared.languages import LANGUAGES
 
@@ -44,6 +42,8 @@ def register(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    from aegis_detector.rewriter.checkpoint import WEIGHTS_FILE
+
     changes = {n: v for n in ("epochs", "batch_size", "learning_rate") if (v := getattr(options, n)) is not None}
     for name, value in changes.items():
         if not value > 0:
@@ -86,6 +86,7 @@ def _check_sources(options: argparse.Namespace) -> None:
 
 
 def _fine_tuned(options: argparse.Namespace, changes: dict[str, Any]) -> str:
+    from aegis_detector.model.checkpoint import BUNDLED, Checkpoint
     from aegis_training.evaluation.before_and_after import before_and_after
     from aegis_training.learning import recipes
 

@@ -1,6 +1,7 @@
 """The writer spells in lower case and simplified characters. Here its words take on the comment's own style."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import opencc
 import regex
@@ -11,7 +12,6 @@ from aegis_shared.edits import Edit, apply_edits
 from aegis_shared.scripts import script_language
 from aegis_shared.taxonomy import Language
 
-_TRADITIONALISER = opencc.OpenCC("s2tw")
 _HAN = regex.compile(r"\p{Han}")
 _WIDE_MARKS = str.maketrans(",!?:;", "，！？：；")
 _PRONOUN = regex.compile(r"\bi\b")
@@ -41,10 +41,16 @@ def _with_article(text: str, seam: int) -> str:
     return agree_article(text.removesuffix(after), after) + after
 
 
+@cache
+def _traditionaliser() -> opencc.OpenCC:
+    """Its dictionaries take a tenth of a second to load, which start-up should not pay."""
+    return opencc.OpenCC("s2tw")
+
+
 def _in_style_of(text: str, words: str) -> str:
     if script_language(text) == "zh":
         is_traditional = any(fold(character) != character for character in _HAN.findall(text))
-        words = str(_TRADITIONALISER.convert(words)) if is_traditional else words
+        words = str(_traditionaliser().convert(words)) if is_traditional else words
         return words if regex.search(r"[,!?]", text) else words.translate(_WIDE_MARKS)
     if text.isupper():
         return words.upper()
