@@ -170,9 +170,9 @@ def test_it_judges_its_language_and_criticises_drafts(models, llm, runtime, fold
         mixed = " ".join(span["text"] for span in api.detect("저 사람은 호박 같아요 fucking idiot")["spans"])
         assert "호박" in mixed
         assert "idiot" in mixed
-        llm.says("감자 사진을 다시 올렸네", "구름 사진을 또 올렸네")
+        llm.says("감자 사진을 다시 올렸네", "사진을 또 올렸네")
         rewrite = api.detoxify("감자 사진을 또 올렸네", trace=True)
-        assert ["toxic" in entry["faults"] for entry in rewrite["trace"][:2]] == [True, False]
+        assert [entry["faults"] for entry in rewrite["trace"] if entry["rewriter"] == "llm"] == [["toxic"], []]
         assert api.detoxify(rewrite["text"])["status"] == "clean"
 
 
