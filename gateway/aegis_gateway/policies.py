@@ -61,10 +61,13 @@ class Policies:
         return self._bindings.get(caller, ["default"]) if caller else list(self._policies)
 
     def chosen(self, name: str | None, caller: str) -> NamedPolicy:
+        return self._policies[self.chosen_name(name, caller)]
+
+    def chosen_name(self, name: str | None, caller: str) -> str:
         names = self.names(caller)
         if name is not None and name not in names:
             raise UnknownPolicyError(f"policy: no policy of that name is open to you. Choose from {', '.join(names)}.")
-        return self._policies[name or names[0]]
+        return name or names[0]
 
 
 def _read(path: Path) -> _File:

@@ -39,13 +39,6 @@ class RewriterConfig(BaseModel):
     trained_on: dict[str, str] = {}
     """Each training set and its terms."""
 
-    @classmethod
-    def load(cls, folder: Path) -> "RewriterConfig":
-        try:
-            return cls.model_validate_json((folder / "config.json").read_bytes())
-        except (OSError, ValueError) as error:
-            raise SetupError(f"{folder} is not a readable AEGIS rewriter: {error}") from error
-
 
 @dataclass(frozen=True)
 class RewriterCheckpoint:
@@ -63,8 +56,8 @@ class RewriterCheckpoint:
     @contextmanager
     def opened(cls, folder: Path) -> Iterator["RewriterCheckpoint"]:
         """Quick, because a tensor is read only when it is asked for. A missing or cut file shows at once."""
-        config = RewriterConfig.load(folder)
         try:
+            config = RewriterConfig.model_validate_json((folder / "config.json").read_bytes())
             with (folder / WEIGHTS_FILE).open("rb") as file, np.load(file) as stored:
                 yield cls(config, (folder / "tokenizer.json").read_text(encoding="utf-8"), stored)
         except Exception as error:  # A damaged archive fails its own checksums, with errors of several kinds.

@@ -49,7 +49,7 @@ class Moderator:
         return self._policy_watch.current
 
     async def detect(self, texts: Sequence[str], options: DetectOptions, caller: str = "") -> list[Detection]:
-        policy_name = options.policy or self.policies.names(caller)[0]
+        policy_name = self.policies.chosen_name(options.policy, caller)
         policy = self.policies.chosen(options.policy, caller)
 
         async def compute(texts: Sequence[str]) -> list[Detection]:
@@ -72,7 +72,7 @@ class Moderator:
         return rating
 
     async def detoxify(self, texts: Sequence[str], options: DetoxifyOptions, caller: str = "") -> list[Rewrite]:
-        policy_name = options.policy or self.policies.names(caller)[0]
+        policy_name = self.policies.chosen_name(options.policy, caller)
         plan = self._pipeline.plan(options, self.policies.chosen(options.policy, caller))
 
         async def compute(missing: Sequence[str]) -> list[Rewrite]:

@@ -1,7 +1,7 @@
 """Comments with their rewrites and with verdicts on drafts of them. docs/labels.md gives the formats."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -61,9 +61,9 @@ def _without_brackets(marked: str) -> tuple[str, tuple[tuple[Edit, ...], ...]]:
     return text + marked[position:], tuple(filter(None, edits))
 
 
-def judged_comments(paths: Iterable[Path], by_hash: Mapping[str, Example]) -> Iterator[Comment]:
-    """Read files of `training/labels/edits`, which name the rows of other sets by their hashes."""
-    for row in (row for path in paths for row in json_lines(path)):
+def judged_comments(path: Path, by_hash: Mapping[str, Example]) -> Iterator[Comment]:
+    """Read a file of `training/labels/edits`, which names the rows of other sets by their hashes."""
+    for row in json_lines(path):
         if example := by_hash.get(row["sha256"]):
             passage = example.text[row["start"] : row["end"]]
             judged = {name: [[Edit(*edit) for edit in draft] for draft in row.get(name, ())] for name in _BY_NAME}

@@ -8,8 +8,9 @@ from functools import partial
 from pathlib import Path
 
 from aegis.commands.flags import settings_from
-from aegis.wiring import build_detector, build_moderator
+from aegis.wiring import build_detector, build_generator, build_moderator
 from aegis_gateway.admission.moderator import Moderator
+from aegis_gateway.pipeline import Pipeline
 from aegis_gateway.wire import DetoxifyOptions
 from aegis_shared.encoding import to_json
 from aegis_shared.errors import SetupError
@@ -94,7 +95,9 @@ async def everyday(options: argparse.Namespace) -> Tables:
     if not (options.labels and (files := sorted(options.labels.glob(f"rewrites/*/{options.split}.txt")))):
         raise SetupError("Name the repository's labels folder with --labels.")
     tables, rows = {}, []
-    async with _uncached_moderator(options) as moderator, aclosing(build_detector(settings_from(options))) as critic:
+    settings = settings_from(options, cache_ttl=0)
+    generator, critic = build_generator(settings), build_detector(settings)
+    async with aclosing(Moderator(settings, Pipeline(settings, critic, generator))) as moderator:
         for comments in (written_comments(path)[: options.limit] for path in files):
             results = await moderator.detoxify([comment.text for comment in comments], DetoxifyOptions())
             title = f"{comments[0].language}, {options.split}, {len(comments):,} comments"

@@ -49,7 +49,7 @@ def rewriter_sources(data: Path, labels: Path) -> dict[str, list[Comment]]:
         sources[f"spans/{name}"] = _comments(with_span_labels(example, row, 1.0) for example, row in rows if row)
     by_hash = {text_hash(e.text): e for splits in (*public.values(), *contrasts.values()) for e in splits["train"]}
     for path in sorted(labels.glob("edits/*.jsonl")):
-        sources[f"edits/{path.stem}"] = judged_comments([path], by_hash)
+        sources[f"edits/{path.stem}"] = judged_comments(path, by_hash)
     return {
         name: list({c.text: c for c in comments if wording(c.text) not in held_out}.values())
         for name, comments in sources.items()
