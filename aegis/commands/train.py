@@ -13,7 +13,7 @@ from aegis_shared.languages import LANGUAGES
 
 _ONLY_FOR = {
     "files": ["fine-tune"],
-    "model": ["fine-tune", "distil"],
+    "model": ["fine-tune", "bundled", "distil"],
     "sets": ["fine-tune", "bundled", "distil"],
     "layers": ["distil"],
     "languages": ["paper"],
@@ -62,7 +62,7 @@ def run(options: argparse.Namespace) -> None:
         saved = [_rewriter(options, changes)]
     elif options.recipe == "bundled":
         schedule = replace(recipes.BUNDLED_SCHEDULE, **changes)
-        saved = [recipes.rebuild(open_sources(), schedule, options.output).version]
+        saved = [recipes.rebuild(options.model, open_sources, schedule, options.output).version]
     elif options.recipe == "distil":
         schedule = replace(recipes.DISTILLING_SCHEDULE, **changes)
         saved = [recipes.distil(options.model, options.layers, open_sources, schedule, options.output).version]

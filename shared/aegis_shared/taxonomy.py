@@ -8,6 +8,7 @@ Label = Literal["normal", "offensive", "hate"]
 Intensity = Literal["soft", "hard"]
 Category = Literal["insult", "profanity", "identity_attack", "threat", "other"]
 TargetName = Literal["race", "religion", "gender", "sexuality", "origin", "disability", "age", "politics"]
+ConcernName = Literal["self_harm", "doxxing", "sexual"]
 Fault = Literal[
     "unfinished", "unchanged", "toxic", "unfaithful", "broken_grammar", "negation_changed", "language_changed",
     "lost_content", "invented_content", "chatter", "meaning_changed", "point_lost",
@@ -16,6 +17,7 @@ Fault = Literal[
 LABELS: tuple[Label, ...] = get_args(Label)
 CATEGORIES: tuple[Category, ...] = get_args(Category)
 TARGETS: tuple[TargetName, ...] = get_args(TargetName)
+CONCERNS: tuple[ConcernName, ...] = get_args(ConcernName)
 TAGS = ("O", "B-SOFT", "I-SOFT", "B-HARD", "I-HARD")
 
 

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from aegis_detector.text.windows import CHARACTER_SLOTS
 from aegis_shared.languages import LANGUAGES
-from aegis_shared.taxonomy import CATEGORIES, LABELS, TAGS, TARGETS, Category, Label, Language, TargetName
+from aegis_shared.taxonomy import CATEGORIES, LABELS, TAGS, TARGETS, Category, ConcernName, Label, Language, TargetName
 
 FORMAT_VERSION = 2
 WORD_TABLE = "embeddings.word_embeddings.weight"
@@ -63,6 +63,16 @@ class Calibration(BaseModel):
     intercept: float = 0.0
 
 
+class EarlyExit(BaseModel):
+    """A head on an early layer foresees the log-odds of toxicity and of each concern. Where all are low, we stop."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    layer: int = Field(ge=1)
+    limits: dict[Literal["toxic"] | ConcernName, float] = {}
+    """The highest log-odds at which to stop. Until they are set, every layer runs."""
+
+
 class HeadLabels(BaseModel):
     """What each row of a head stands for, in order. The class head's are in `ModelConfig.classes`."""
 
@@ -72,12 +82,13 @@ class HeadLabels(BaseModel):
     kind: tuple[Category, ...] = CATEGORIES
     category: tuple[Category, ...] = CATEGORIES
     tag: tuple[str, ...] = TAGS
+    concern: tuple[ConcernName, ...] = ()
 
     @model_validator(mode="after")
     def _is_usable(self) -> Self:
         if self.tag != TAGS:
             raise ValueError(f"the decoder reads only the tags {', '.join(TAGS)}, in that order")
-        if any(len(set(labels)) < len(labels) for labels in (self.target, self.kind, self.category)):
+        if any(len(set(labels)) < len(labels) for labels in (self.target, self.kind, self.category, self.concern)):
             raise ValueError("a head has a label twice")
         return self
 
@@ -100,6 +111,9 @@ class ModelConfig(BaseModel):
     phrases: list[str] | None = None
     """Nothing reads these. They count in the name of a checkpoint that lists them."""
     calibration: dict[Language, Calibration] = {language: Calibration() for language in LANGUAGES}
+    concern_limits: dict[ConcernName, float] | None = None
+    """The log-odds at which each concern scores 0.5."""
+    early_exit: EarlyExit | None = None
     trained_on: dict[str, str] = {}
     """Each training set and its terms."""
 
@@ -117,6 +131,10 @@ class ModelConfig(BaseModel):
             "rewritable": (1, 2 * width),
             "category": (len(self.labels.category), width),
         }
+        if concerns := len(self.labels.concern):
+            ours |= {"concern": (concerns, 2 * width), "extent": (concerns, width)}
+        if self.early_exit:
+            ours["exit"] = (1 + concerns, 2 * width)
         return papers if self.language else papers | ours
 
     @property
@@ -138,6 +156,8 @@ class ModelConfig(BaseModel):
             raise ValueError("the first class, and no other, must have the label normal")
         if self.critic_layer > self.encoder.num_hidden_layers:
             raise ValueError("the encoder has no critic_layer")
+        if self.early_exit and self.early_exit.layer > self.critic_layer:
+            raise ValueError("the early exit comes after the critic_layer")
         if self.window_tokens > self.encoder.max_position_embeddings - self.encoder.first_position:
             raise ValueError("window_tokens is more than the encoder can read")
         if missing := [language for language in self.languages if language not in self.calibration]:

@@ -10,6 +10,7 @@ _LABELS = {
     "kind": _CATEGORIES,
     "category": _CATEGORIES,
     "tag": ["O", "B-SOFT", "I-SOFT", "B-HARD", "I-HARD"],
+    "concern": [],
 }
 
 Fields = dict[str, Any]

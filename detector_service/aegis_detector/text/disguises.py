@@ -37,7 +37,9 @@ def look_alike_letters(text: str, vocabulary: Vocabulary) -> Iterator[Edit]:
     """Cyrillic and Greek letters in a word that also has Latin ones, or that spell out abuse."""
     for match in _LOOK_ALIKE_WORD.finditer(text):
         latin = match[0].translate(_TO_LATIN)
-        if _LATIN.search(match[0]) or latin in vocabulary.words:
+        # In Turkish the dotless i is a letter like any other, and `sık` is not `sik`.
+        is_mixed = _LATIN.search(match[0]) and not match[0].replace("ı", "i").isascii()
+        if is_mixed or latin in vocabulary.words:
             yield Edit(*match.span(), latin)
 
 

@@ -7,7 +7,7 @@ from functools import cache
 from aegis_detector.text.normalise import normalise
 from aegis_detector.text.vocabulary import PHRASE_GAP, Vocabulary, word_pattern
 from aegis_shared.edits import Range
-from aegis_shared.languages import LANGUAGES, lexicon
+from aegis_shared.languages import SOUGHT_LANGUAGES, lexicon
 from aegis_shared.mapped_text import MappedText
 from aegis_shared.taxonomy import Category
 
@@ -18,7 +18,7 @@ def plain_form(word: str, vocabulary: Vocabulary | None = None) -> str:
 
 @cache
 def listed_categories() -> dict[str, Category]:
-    return {plain_form(word): category for language in LANGUAGES for word, category in lexicon(language).items()}
+    return {plain_form(word): category for code in SOUGHT_LANGUAGES for word, category in lexicon(code).items()}
 
 
 @cache

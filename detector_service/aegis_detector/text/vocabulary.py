@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from functools import cache
 
 from aegis_detector.text.characters import fold
-from aegis_shared.languages import LANGUAGES, lexicon
+from aegis_shared.languages import SOUGHT_LANGUAGES, lexicon
 
 HALF_WORD = 3
 PHRASE_GAP = re.compile(r"[\s\-_]{1,3}")
-_SPACED_LETTER = "[a-zα-ωа-я]"
+_SPACED_LETTER = "[a-zß-öø-ɏα-ωа-яё]"
 
 
 class Vocabulary:
@@ -34,7 +34,7 @@ class Vocabulary:
 def listed_vocabulary() -> Vocabulary:
     # Pinyin initials such as `sb` are left out, or every `s.b` would be one.
     return Vocabulary(
-        word for language in LANGUAGES for word in lexicon(language) if language == "en" or not word.isascii()
+        word for language in SOUGHT_LANGUAGES for word in lexicon(language) if language == "en" or not word.isascii()
     )
 
 

@@ -73,6 +73,8 @@ class Rules(_Table):
     script: str
     word: Pattern
     """A piece of text in that script that says about as much as a short English word."""
+    words_are_sought: bool = False
+    """Whether its listed words are looked for in every comment. Without accents, `piç` and `coño` would be harmless."""
     insults_may_be_negations: bool = False
     """Whether a negation inside a span may go with it."""
     unrelated_sentences: list[str]
@@ -88,6 +90,9 @@ def rules(language: Language) -> Rules:
 
 def read(language: Language, name: str) -> str:
     return (FOLDER / language / name).read_text(encoding="utf-8")
+
+
+SOUGHT_LANGUAGES = tuple(language for language in LANGUAGES if rules(language).words_are_sought)
 
 
 def in_any_language(pattern: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from aegis_shared.errors import SetupError
 from aegis_shared.taxonomy import Language
-from aegis_training.data import chinese, english, korean, paper_sets, paradetox, research
+from aegis_training.data import chinese, english, english_harms, korean, multilingual, paper_sets, paradetox, research
 from aegis_training.data.example import Example, Split
 from aegis_training.data.files import Rows
 from aegis_training.data.hatexplain import hatexplain
@@ -61,7 +61,10 @@ _READERS: tuple[Callable[[Path], Rows], ...] = (
     hatexplain, semeval, paradetox.paradetox, paradetox.paradetox_rewrites, paradetox.paradetox_unrewritable,
     english.civil_comments, english.wikipedia_talk, english.wikipedia_identity, english.davidson, english.goemotions,
     korean.beep, korean.kodoli, korean.hatescore, korean.curse_detection, korean.chatbot_data,
-    chinese.cold, chinese.kdconv,
+    english_harms.edos, english_harms.convabuse, english_harms.toxichat, english_harms.hatemoji, english_harms.sbic,
+    chinese.cold, chinese.swsr, chinese.kdconv,
+    multilingual.jigsaw, multilingual.germeval, multilingual.gahd, multilingual.mlma, multilingual.told_br,
+    multilingual.tupy, multilingual.offenseval, multilingual.persona_chat, multilingual.tatoeba,
     research.dynahate, research.appdia, research.kmhas, research.kold, research.happy,
     research.state_toxicn, research.toxirewritecn,
 )  # fmt: skip
@@ -69,6 +72,10 @@ _READERS: tuple[Callable[[Path], Rows], ...] = (
 PUBLIC_SETS = {
     reader.__name__: PublicSet(reader, **next(v for k, v in _MANIFEST.items() if reader.__name__.startswith(k)))
     for reader in _READERS
+} | {
+    name: PublicSet(multilingual.common_voice, **entry)
+    for name, entry in _MANIFEST.items()
+    if name.startswith("common_voice")
 }
 PAPER_SETS: dict[Language, PublicSet] = {
     "en": PublicSet(paper_sets.hatexplain_majorities, **_MANIFEST["hatexplain"]),

@@ -3,10 +3,10 @@
 import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from aegis_shared.edits import Edit, apply_edits
-from aegis_shared.taxonomy import TARGETS, Category, Intensity, Language, TargetName
+from aegis_shared.taxonomy import TARGETS, Category, ConcernName, Intensity, Language, TargetName
 
 Split = Literal["train", "dev", "test"]
 
@@ -17,6 +17,12 @@ class MarkedSpan:
     end: int
     intensity: Intensity
     category: Category | None = None
+
+
+class ConcernSpan(NamedTuple):
+    start: int
+    end: int
+    name: ConcernName
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +42,8 @@ class Example:
     edits: tuple[Edit, ...] | None = None
     """What turns the comment into a civil one."""
     rewritable: float | None = None
+    concerns: Mapping[ConcernName, float] = field(default_factory=dict)
+    concern_spans: tuple[ConcernSpan, ...] = ()
     slice: str = ""
     """A name under which evaluation groups rows."""
 
@@ -63,6 +71,7 @@ class Example:
             text=apply_edits(self.text, changes),
             spans=self.spans and tuple(MarkedSpan(*moved(s.start, s.end), s.intensity, s.category) for s in self.spans),
             doubtful=tuple(moved(*stretch) for stretch in self.doubtful),
+            concern_spans=tuple(ConcernSpan(*moved(s.start, s.end), s.name) for s in self.concern_spans),
             edits=self.edits and tuple(Edit(*moved(e.start, e.end), e.replacement) for e in self.edits),
         )
 
@@ -86,3 +95,10 @@ def hashed_split(text: str, dev: float = 0.05, test: float = 0.0) -> Split:
     """A stable split for the sets that publish none."""
     place = int(text_hash(text)[:8], 16) / 16**8
     return "dev" if place < dev else "test" if place < dev + test else "train"
+
+
+def rated(text: str, language: Language, toxic: float, label: str | None = None) -> Example:
+    """A row that is toxic with this probability, and then of this class, if its set names one."""
+    if not toxic:
+        return labelled(text, language, "normal")
+    return Example(text, language, toxic, {label: 1.0} if label else None)

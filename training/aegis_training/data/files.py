@@ -16,6 +16,10 @@ def table(path: Path, **options: Any) -> list[dict[str, str]]:
         return list(csv.DictReader(file, delimiter="," if path.suffix == ".csv" else "\t", **options))
 
 
+def lines(path: Path) -> list[str]:
+    return [line.strip() for line in path.read_text(encoding="utf-8-sig").split("\n") if line.strip()]
+
+
 def document(path: Path) -> Any:
     return json.loads(path.read_bytes())
 

@@ -21,11 +21,12 @@ def _pattern(language: Language) -> re.Pattern[str]:
 
 
 def _category(word: str, language: Language) -> Category:
-    return lexicon(language).get(word) or lexicon(language)[PHRASE_GAP.sub(" ", word)]
+    return lexicon(language).get(word) or lexicon(language).get(PHRASE_GAP.sub(" ", word), "other")
 
 
 def listed_spans(text: str, language: Language) -> tuple[MarkedSpan, ...]:
-    found = ((match, _category(match[0].lower(), language)) for match in _pattern(language).finditer(text))
+    lower = text.replace("İ", "i").lower()  # That letter alone would become two, and move the offsets.
+    found = ((match, _category(match[0], language)) for match in _pattern(language).finditer(lower))
     return tuple(MarkedSpan(*match.span(), intensity_of(category), category) for match, category in found)
 
 

@@ -12,14 +12,17 @@ from functools import cache
 from pypinyin import lazy_pinyin
 
 from aegis_shared.edits import Edit
-from aegis_shared.taxonomy import Language
 from aegis_training.data.example import Example
 
-_WORD = re.compile(r"[A-Za-z]{4,}|[가-힣]{2,3}|[一-鿿]{2}")
+_WORD = re.compile(r"[A-Za-z]{4,}|[а-яё]{4,}|[가-힣]{2,3}|[一-鿿]{2}")
 _PUNCTUATION = re.compile(r"(?<![<\w])@\w+|\b\d+\b|[.,!?;:\"()，。！？、]+")
 _PLACEHOLDER = re.compile(r"<(user|number)>")
 _NAMES = ("sam", "jo_92", "mina", "alexk", "wei", "the_editor", "nightowl", "pat")
 _ENDINGS = (".", ".", "!", "?", "...", " lol", " 😂", "!!", " 🙄", " :)")
+_MARKUP = (
+    ("*", "*"), ("_", "_"), ("[[", "]]"), ("''", "''"), ("{{", "}}"), ("== ", " =="), (":: ", ""), ("(", ")"),
+    ("", " 14:02, 3 May (UTC)"), ("@sam ", ""), ("#", ""), ("~", "~"), ("<em", "/>"), ("- ", ""),
+)  # fmt: skip
 _SIMILAR_JAMO = {"ᄉ": "ᄊ", "ᄇ": "ᄈ", "ᄌ": "ᄍ", "ᄀ": "ᄁ", "ᄁ": "ᄏ", "ᅢ": "ᅦ", "ᅵ": "ᅱ", "ᅧ": "ᅭ", "ᅡ": "ᅣ"}
 
 
@@ -27,7 +30,7 @@ def augmented(example: Example, chance: random.Random) -> Example:
     example = example.edited(_reformatted(example, chance))
     if chance.random() < 0.12 and (disguise := _disguise(example, chance)):
         example = example.edited([disguise])
-    return example
+    return example.edited(_leftover_markup(example, chance)) if chance.random() < 0.04 else example
 
 
 def in_context(example: Example, harmless: Sequence[str], chance: random.Random) -> Example:
@@ -60,18 +63,24 @@ def _reformatted(example: Example, chance: random.Random) -> list[Edit]:
     return edits
 
 
+def _leftover_markup(example: Example, chance: random.Random) -> list[Edit]:
+    """What stays of markup that is broken, or of a kind that we do not read, around the row or one of its words."""
+    opening, closing = chance.choice(_MARKUP)
+    start, end = chance.choice([(0, len(example.text)), *(word.span() for word in _WORD.finditer(example.text))][:4])
+    return [Edit(start, start, opening), Edit(end, end, closing)]
+
+
 def _disguise(example: Example, chance: random.Random) -> Edit | None:
     span = chance.choice(example.spans) if example.spans else None
     words = list(_WORD.finditer(example.text, span.start, span.end) if span else _WORD.finditer(example.text))
     if not words:
         return None
     word = chance.choice(words)
-    language: Language = "en" if word[0].isascii() else "ko" if word[0] >= "가" else "zh"
-    respell = {"en": _english_respellings, "ko": _korean_respellings, "zh": _chinese_respellings}[language]
+    respell = _korean_respellings if word[0] >= "가" else _chinese_respellings if word[0] >= "一" else _respellings
     return Edit(*word.span(), chance.choice(respell(word[0], chance)))
 
 
-def _english_respellings(word: str, chance: random.Random) -> list[str]:
+def _respellings(word: str, chance: random.Random) -> list[str]:
     place = chance.randrange(1, len(word) - 1)
     head, letter, tail = word[:place], word[place], word[place + 1 :]
     return [
@@ -80,7 +89,7 @@ def _english_respellings(word: str, chance: random.Random) -> list[str]:
         head + tail[0] + letter + tail[1:],
         head + "*" + tail,
         head + chance.choice(" .-") + letter + tail,
-        word.translate(str.maketrans("aeios", "43105")),
+        word.translate(str.maketrans("aeiosаеоухсзб", "43105aeoyxc36")),
     ]
 
 

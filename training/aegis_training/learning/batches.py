@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from torch.utils.data import Dataset
 
 from aegis_shared.languages import LANGUAGES
+from aegis_shared.taxonomy import Language
 from aegis_training.data.example import Example
 from aegis_training.learning.augment import augmented, in_context
 from aegis_training.learning.corpus import Source
@@ -26,15 +27,10 @@ class Batches(Dataset[Batch | None]):
         self._augments = augments
         texts = list({example.text for source in sources for example in source.train})
         self._tokens = dict(zip(texts, featuriser.rough_lengths(texts), strict=True))
-        self._harmless = {
-            language: [
-                example.text
-                for source in sources
-                for example in source.train
-                if example.toxic == 0 and example.language == language and self._tokens[example.text] < 40
-            ]
-            for language in LANGUAGES
-        }
+        self._harmless: dict[Language, list[str]] = {language: [] for language in LANGUAGES}
+        for example in (example for source in sources for example in source.train):
+            if example.toxic == 0 and not any(example.concerns.values()) and self._tokens[example.text] < 40:
+                self._harmless[example.language].append(example.text)
         chance = random.Random(seed)
         batches = [batch for _ in range(math.ceil(epochs)) for batch in self._epoch(sources, size, chance)]
         self._batches = batches[: math.ceil(len(batches) * epochs / math.ceil(epochs))]

@@ -3,15 +3,18 @@
 import logging
 import math
 import random
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from aegis_shared.errors import SetupError
 from aegis_shared.languages import LANGUAGES
-from aegis_training.data.catalogue import PUBLIC_SETS, by_split, public_set
+from aegis_shared.taxonomy import Language
+from aegis_training.data.catalogue import PUBLIC_SETS, Splits, by_split, public_set
+from aegis_training.data.concerns import with_concerns_denied
 from aegis_training.data.example import Example, Split, text_hash
 from aegis_training.data.files import json_lines
+from aegis_training.data.identities import groups_mentioned
 from aegis_training.data.listed_words import with_categories, with_swearing_offensive, with_tight_spans
 from aegis_training.data.model_labels import read_span_labels, with_span_labels
 from aegis_training.data.written import FILLINGS, written
@@ -21,17 +24,33 @@ from aegis_training.learning.corpus import OUR_TERMS, Source, held_out_of, witho
 logger = logging.getLogger(__name__)
 
 PASSES = {
-    "hatexplain": 1.2, "semeval": 1.0, "civil_comments": 1.2, "wikipedia_talk": 0.6, "davidson": 0.3,
-    "paradetox": 0.6, "paradetox_rewrites": 0.25, "paradetox_unrewritable": 0.5, "goemotions": 0.6,
-    "beep": 1.4, "kodoli": 0.7, "hatescore": 0.4, "curse_detection": 0.7, "chatbot_data": 0.6,
-    "cold": 1.0, "kdconv": 0.3,
+    "hatexplain": 0.8, "semeval": 0.7, "civil_comments": 0.7, "wikipedia_talk": 0.25, "davidson": 0.12,
+    "paradetox": 0.4, "paradetox_rewrites": 0.2, "paradetox_unrewritable": 0.3, "goemotions": 0.45,
+    "edos": 0.5, "convabuse": 1.5, "toxichat": 0.7, "hatemoji": 1.2, "sbic": 1.0,
+    "beep": 1.2, "kodoli": 0.45, "hatescore": 0.25, "curse_detection": 0.5, "chatbot_data": 0.4,
+    "cold": 0.75, "swsr": 0.4, "kdconv": 0.2,
+    "jigsaw": 1.8, "germeval": 1.1, "gahd": 1.8, "mlma": 1.0, "told_br": 0.7, "tupy": 0.5, "offenseval": 0.7,
+    "persona_chat": 0.25, "common_voice_ru": 2.0,
+    **{f"common_voice_{code}": 0.5 for code in ("de", "es", "fr", "it", "ja", "ko", "pt", "tr")},
 }  # fmt: skip
 # The share of our verdict in a row that we labelled too. GoEmotions has no verdicts of its own.
 _OUR_SHARE = {"goemotions": 1.0, "wikipedia_talk": 0.7, "beep": 0.25}
 # BEEP is the one Korean set of real comments that, as we do, calls sneering offensive.
 # Most English sets are mostly toxic, and real traffic is like the other two.
 _DEV_WEIGHTS = {"beep": 6, "goemotions": 6, "wikipedia_talk": 3}
-_WRITTEN_PASSES = 1.6
+_WRITTEN_PASSES = {"en": 1.2, "ko": 1.3, "zh": 1.2}
+_SCARCE_PASSES = 3.0
+"""Of our rows in the other languages, which have few."""
+_NEWER_FILES = {
+    "concerns": 3.0,
+    "distress": 3.0,
+    "threats": 1.5,
+    "mistaken": 1.5,
+    "look-alikes": 1.5,
+    "encyclopedia": 1,
+}
+"""Further passes over the rows that the base model has not learned from."""
+_LONG_COMMENTS = ("wikipedia_talk", "civil_comments", "jigsaw")
 _SHORT_TEXT = 120
 # Longer spans there come from annotators who marked the whole sentence.
 _MAX_SEMEVAL_SPAN_WORDS = 4
@@ -47,7 +66,7 @@ def bundled_sources(data: Path, labels: Path, passes: dict[str, float] = PASSES)
         for path in PUBLIC_SETS[name].changed_files(data):
             logger.warning("%s differs from the manifest, so the result will differ from the bundled model", path)
     public = {name: entry.read(data) for name, entry in PUBLIC_SETS.items() if name in passes or entry.is_in(data)}
-    ours = {f"written_{language}": by_split(written(labels / "written" / language)) for language in LANGUAGES}
+    ours = {language: by_split(written(labels / "written" / language)) for language in LANGUAGES}
     held_out = {text for splits in (*public.values(), *ours.values()) for text in held_out_of(splits)}
     held_out |= {wording(case["text"]) for case in json_lines(labels / "cases.jsonl")}
 
@@ -56,7 +75,7 @@ def bundled_sources(data: Path, labels: Path, passes: dict[str, float] = PASSES)
     def prepared(name: str, example: Example) -> Example:
         row = span_labels.get(text_hash(example.text))
         example = with_swearing_offensive(with_span_labels(example, row, _OUR_SHARE.get(name, 0.5)) if row else example)
-        example = with_categories(example)
+        example = with_concerns_denied(with_categories(example), is_ours=False)
         if name == "hatexplain":
             return example
         return with_tight_spans(example, _MAX_SEMEVAL_SPAN_WORDS if name == "semeval" else math.inf)
@@ -72,16 +91,7 @@ def bundled_sources(data: Path, labels: Path, passes: dict[str, float] = PASSES)
     ]
     relabelled = [e for source in sources for e in source.train if _is_instructive(e, span_labels)]
     sources.append(Source("span_labels", OUR_TERMS, relabelled, passes=0.6))
-    sources += [
-        Source(
-            name,
-            OUR_TERMS,
-            [with_tight_spans(with_categories(example)) for example in splits["train"]],
-            list({e.text: e for e in splits["dev"]}.values()),
-            _WRITTEN_PASSES / FILLINGS,
-        )
-        for name, splits in ours.items()
-    ]
+    sources += [source for language, splits in ours.items() for source in _written_sources(language, splits)]
     sources = [replace(source, train=without(source.train, held_out)) for source in sources]
     return sources + [replace(source, train=without(source.train, held_out)) for source in _synthetic(sources)]
 
@@ -91,14 +101,45 @@ def _is_instructive(example: Example, span_labels: Container[str]) -> bool:
     return (bool(example.spans) or example.language == "en") and text_hash(example.text) in span_labels
 
 
+def _written_sources(language: Language, splits: Splits) -> list[Source]:
+    prepared = {
+        row.text: with_concerns_denied(with_tight_spans(with_categories(row)), is_ours=True)
+        for row in {row.text: row for row in splits["train"] + splits["dev"]}.values()
+    }
+    train = [prepared[row.text] for row in splits["train"]]
+    dev = list({row.text: prepared[row.text] for row in splits["dev"]}.values())
+    sources = [
+        Source(f"written_{language}", OUR_TERMS, train, dev, _WRITTEN_PASSES.get(language, _SCARCE_PASSES) / FILLINGS)
+    ]
+    for file, passes in _NEWER_FILES.items():
+        if rows := [row for row in train if row.slice.startswith(file)]:
+            sources.append(Source(f"written_{language}_{file}", OUR_TERMS, rows, passes=passes / FILLINGS))
+    return sources
+
+
 def _synthetic(sources: list[Source]) -> list[Source]:
     chance = random.Random(0)
-    rows = list({example.text: example for source in sources for example in source.train}.values())
+
+    def rows_of(chosen: Iterable[Source]) -> list[Example]:
+        return list({example.text: example for source in chosen for example in source.train}.values())
+
+    rows = rows_of(sources)
     harmless = [example for example in rows if example.toxic == 0 and len(example.text) < _SHORT_TEXT]
+    harmless = [example for example in harmless if not any(example.concerns.values())]
     listed = [row for language in LANGUAGES for row in synthetic.listed_word_rows(language, harmless, chance)]
-    edited = [example for example in rows if example.spans]
+    edited = [example for example in rows if example.spans and not example.concern_spans]
+    calm = [row for row in rows_of(source for source in sources if source.name in _LONG_COMMENTS) if row.toxic == 0]
+    sentences = list(synthetic.sentence_rows(calm))
+    made = {
+        "listed_words": (listed, 0.5),
+        "user_names": (synthetic.user_name_rows(harmless, chance), 1.0),
+        "sentences": (sentences, 0.2),
+        "sentences_on_groups": ((row for row in sentences if groups_mentioned(row.text)), 1.5),
+        "sworn": (synthetic.sworn_rows(rows_of(s for s in sources if s.name.startswith("written")), chance), 0.12),
+        "rewrites": (synthetic.rewrite_rows(edited), 0.4),
+        "masked": (synthetic.masked_rows(edited), 0.08),
+    }
     return [
-        Source("listed_words", OUR_TERMS, listed, passes=0.5),
-        Source("rewrites", OUR_TERMS, list(synthetic.rewrite_rows(edited)), passes=0.8),
-        Source("masked", OUR_TERMS, list(synthetic.masked_rows(edited)), passes=0.1),
+        Source(name, OUR_TERMS, [with_concerns_denied(row, is_ours=False) for row in own], passes=passes)
+        for name, (own, passes) in made.items()
     ]

@@ -1,8 +1,9 @@
 """Teaching a model with fewer layers to give what a trained one gives."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import torch
 from torch.nn.functional import mse_loss
@@ -15,11 +16,13 @@ from aegis_training.learning.features import Batch
 from aegis_training.learning.network import Network
 from aegis_training.learning.pretrained import SPECIAL_PIECES
 
-_LAYER = re.compile(r"(?<=^encoder\.encoder\.layer\.)\d+")
-_SENTENCE_WEIGHTS = {"classes": 1.0, "targets": 0.1, "kinds": 0.1, "rewritable": 0.2}
-_TOKEN_WEIGHTS = {"tags": 0.2, "categories": 0.05}
+_LAYER = re.compile(r"(?<=encoder\.layer\.)\d+")
+_SENTENCE_WEIGHTS = {"classes": 1.0, "targets": 0.1, "kinds": 0.1, "rewritable": 0.2, "concerns": 0.2}
+_TOKEN_WEIGHTS = {"tags": 0.2, "categories": 0.05, "extents": 0.02}
 _MIDDLE_WEIGHT, _LAST_WEIGHT = 1.5, 3.0
 _NOISY_ROWS, _SWAPPED_TOKENS = 0.5, 0.2
+
+Weight = TypeVar("Weight")
 
 
 def student_of(teacher: Checkpoint, layers: int) -> Checkpoint:
@@ -29,18 +32,28 @@ def student_of(teacher: Checkpoint, layers: int) -> Checkpoint:
         raise SetupError("Only a model for all languages can be distilled.")
     if not 2 <= layers < depth:
         raise SetupError(f"--layers must be at least 2, and fewer than the model's {depth}.")
-    places = {round(place * (depth - 1) / (layers - 1)): place for place in range(layers)}
-    tensors = {}
-    for name, tensor in teacher.tensors.items():
-        if not (layer := _LAYER.search(name)):
-            tensors[name] = tensor
-        elif int(layer[0]) in places:
-            tensors[_LAYER.sub(str(places[int(layer[0])]), name)] = tensor
     changes = {
         "encoder": config.encoder.model_copy(update={"num_hidden_layers": layers}),
-        "critic_layer": sum(layer < config.critic_layer for layer in places),
+        "critic_layer": sum(layer < config.critic_layer for layer in _kept_layers(depth, layers)),
+        "early_exit": None,
     }
-    return Checkpoint(config.model_copy(update=changes), teacher.tokenizer_json, tensors)
+    return Checkpoint(
+        config.model_copy(update=changes), teacher.tokenizer_json, with_layers_spread(teacher.tensors, depth, layers)
+    )
+
+
+def with_layers_spread(tensors: Mapping[str, Weight], depth: int, layers: int) -> dict[str, Weight]:
+    places, kept = _kept_layers(depth, layers), {}
+    for name, tensor in tensors.items():
+        if not (layer := _LAYER.search(name)):
+            kept[name] = tensor
+        elif int(layer[0]) in places:
+            kept[_LAYER.sub(str(places.index(int(layer[0]))), name)] = tensor
+    return kept
+
+
+def _kept_layers(depth: int, layers: int) -> list[int]:
+    return [round(place * (depth - 1) / (layers - 1)) for place in range(layers)]
 
 
 def unlabelled(sources: Sequence[Source]) -> list[Source]:

@@ -7,6 +7,8 @@ from aegis_training.learning.features import UNKNOWN, Batch
 from aegis_training.learning.network import Logits
 
 _SPAN_TAG_WEIGHT = 2.0
+_CONCERN_WEIGHT = 5.0
+"""Few rows have a concern, and their loss is a mean over three."""
 
 
 def toxic_log_odds(class_logits: torch.Tensor) -> torch.Tensor:
@@ -25,7 +27,19 @@ def supervised_loss(logits: Logits, batch: Batch, toxic_class_weight: float) -> 
         + 0.2 * _categorical(logits.categories, batch.categories)
         + 0.3 * _binary(logits.kinds, batch.kinds)
         + 0.2 * _binary(logits.rewritable, batch.rewritable)
+        + _CONCERN_WEIGHT * _binary(logits.concerns, batch.concerns)
+        + 0.3 * _binary(logits.extents, batch.extents)
+        + 0.3 * _foresight(logits)
     )
+
+
+def _foresight(logits: Logits) -> torch.Tensor | float:
+    """The early exit learns what the last layer will say, and not the labels."""
+    if logits.foreseen is None:
+        return 0.0
+    final = torch.cat([toxic_log_odds(logits.classes)[:, None], logits.concerns], dim=1).detach().sigmoid()
+    losses = functional.binary_cross_entropy_with_logits(logits.foreseen, final, reduction="none")
+    return losses[:, 0].mean() + _CONCERN_WEIGHT * losses[:, 1:].mean()
 
 
 def _binary(logits: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:

@@ -10,7 +10,9 @@ from aegis_detector.model.checkpoint import Checkpoint, Floats
 from aegis_detector.model.config import ModelConfig
 from aegis_detector.model.torch_runtime import empty_encoder
 from aegis_detector.text.windows import CHARACTER_SLOTS
-from aegis_shared.taxonomy import TAGS
+from aegis_shared.taxonomy import CONCERNS, TAGS
+
+_RARE = -4.0
 
 
 class Logits(NamedTuple):
@@ -20,19 +22,31 @@ class Logits(NamedTuple):
     rewritable: torch.Tensor  # (rows,)
     tags: torch.Tensor  # (rows, tokens, character slots, tags)
     categories: torch.Tensor  # (rows, tokens, categories)
+    concerns: torch.Tensor  # (rows, concerns)
+    extents: torch.Tensor  # (rows, tokens, concerns)
+    foreseen: torch.Tensor | None = None  # (rows, 1 + concerns), from the early exit
 
 
 class Network(nn.Module):
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
         self._critic_layer = config.critic_layer
+        self._exit_layer = config.early_exit.layer if config.early_exit else None
         self.encoder = empty_encoder(config.encoder)
         # A detector for one language has no labels for most heads. They idle here, and its checkpoint leaves them out.
-        shapes = config.model_copy(update={"language": None}).heads
+        labels = config.labels.model_copy(update={"concern": config.labels.concern or CONCERNS})
+        shapes = config.model_copy(update={"language": None, "labels": labels}).heads
 
         def head(name: str) -> nn.Linear:
             outputs, inputs = shapes[name]
             return nn.Linear(inputs, outputs)
+
+        def silent_head(name: str) -> nn.Linear:
+            """Where a checkpoint lacks it, two networks made from that checkpoint must still agree."""
+            linear = head(name)
+            nn.init.zeros_(linear.weight)
+            nn.init.constant_(linear.bias, _RARE)
+            return linear
 
         self.class_head = head("class")
         self.target_head = head("target")
@@ -40,12 +54,16 @@ class Network(nn.Module):
         self.rewritable_head = head("rewritable")
         self.tag_head = head("tag")
         self.category_head = head("category")
+        self.concern_head = silent_head("concern")
+        self.extent_head = silent_head("extent")
+        self.exit_head = silent_head("exit") if config.early_exit else None
         self.crf = CRF(len(TAGS), batch_first=True)
 
     @classmethod
     def from_checkpoint(cls, checkpoint: Checkpoint) -> "Network":
         network = cls(checkpoint.config)
-        stored = {name: torch.from_numpy(checkpoint.dequantised(name)) for name in checkpoint.config.tensors}
+        names = checkpoint.config.tensors.keys() & checkpoint.tensors.keys()  # A base may lack the heads to be learned.
+        stored = {name: torch.from_numpy(checkpoint.dequantised(name)) for name in names}
         network.load_state_dict(network.state_dict() | stored)
         return network
 
@@ -57,21 +75,17 @@ class Network(nn.Module):
         return Checkpoint.quantised(config, tokenizer_json, self.weights(config), by_chance=by_chance)
 
     def forward(self, ids: torch.Tensor, mask: torch.Tensor, push: torch.Tensor | float = 0.0) -> Logits:
-        return self.heads(self.states(ids, mask, push)[1], mask)
+        layers = self._layers(ids, mask, push)
+        foreseen = self.exit_head(_pooled(layers[self._exit_layer or 0], mask)).float() if self.exit_head else None
+        return self.heads(layers[-1], mask)._replace(foreseen=foreseen)
 
-    def states(
-        self, ids: torch.Tensor, mask: torch.Tensor, push: torch.Tensor | float = 0.0
-    ) -> tuple[torch.Tensor, torch.Tensor]:
-        """The critic's and the last. `push` is added to the word embeddings."""
-        words = self.encoder.get_input_embeddings()(ids) + push
-        layers = self.encoder(inputs_embeds=words, attention_mask=mask, output_hidden_states=True).hidden_states
+    def states(self, ids: torch.Tensor, mask: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """The critic's and the last."""
+        layers = self._layers(ids, mask)
         return layers[self._critic_layer], layers[-1]
 
     def heads(self, states: torch.Tensor, mask: torch.Tensor) -> Logits:
-        present = mask[..., None]
-        # The mean carries the drift of a comment, and the maximum one bad word among many.
-        mean = (states * present).sum(dim=1) / present.sum(dim=1)
-        pooled = torch.cat([mean, states.masked_fill(~present, -1e4).amax(dim=1)], dim=-1)
+        pooled = _pooled(states, mask)
         return Logits(
             self.class_head(pooled).float(),
             self.target_head(pooled).float(),
@@ -79,4 +93,18 @@ class Network(nn.Module):
             self.rewritable_head(pooled)[:, 0].float(),
             self.tag_head(states).unflatten(-1, (CHARACTER_SLOTS, len(TAGS))).float(),
             self.category_head(states).float(),
+            self.concern_head(pooled).float(),
+            self.extent_head(states).float(),
         )
+
+    def _layers(self, ids: torch.Tensor, mask: torch.Tensor, push: torch.Tensor | float = 0.0) -> list[torch.Tensor]:
+        """`push` is added to the word embeddings."""
+        words = self.encoder.get_input_embeddings()(ids) + push
+        return list(self.encoder(inputs_embeds=words, attention_mask=mask, output_hidden_states=True).hidden_states)
+
+
+def _pooled(states: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    """The mean carries the drift of a comment, and the maximum one bad word among many."""
+    present = mask[..., None]
+    mean = (states * present).sum(dim=1) / present.sum(dim=1)
+    return torch.cat([mean, states.masked_fill(~present, -1e4).amax(dim=1)], dim=-1)

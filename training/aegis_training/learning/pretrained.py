@@ -8,10 +8,16 @@ import torch
 from tokenizers import Tokenizer
 from transformers import AutoModel, AutoTokenizer
 
+from aegis_detector.model.checkpoint import Checkpoint
 from aegis_detector.model.config import WORD_TABLE, EncoderShape
 from aegis_shared.errors import SetupError
 
 SPECIAL_PIECES = 4
+REVISIONS = {
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    "FacebookAI/xlm-roberta-base": "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
+}
+"""The Hub's commits behind the bundled models."""
 
 Piece = tuple[str, float]
 
@@ -25,9 +31,10 @@ class Pretrained:
 
     @classmethod
     def load(cls, name: str) -> "Pretrained":
+        revision = REVISIONS.get(name)
         try:
-            encoder = AutoModel.from_pretrained(name, add_pooling_layer=False, dtype=torch.float32)
-            layout = json.loads(AutoTokenizer.from_pretrained(name).backend_tokenizer.to_str())
+            encoder = AutoModel.from_pretrained(name, revision=revision, add_pooling_layer=False, dtype=torch.float32)
+            layout = json.loads(AutoTokenizer.from_pretrained(name, revision=revision).backend_tokenizer.to_str())
             shape = EncoderShape.model_validate(encoder.config.to_dict())
         except Exception as error:  # Each file format has errors of its own.
             raise SetupError(f"{name} does not load as an encoder of XLM-R's kind: {error}") from error
@@ -39,6 +46,11 @@ class Pretrained:
         # Some encoders have word vectors to spare.
         pieces, weights = layout["model"]["vocab"], encoder.state_dict()
         return cls(shape, layout, weights).with_vocabulary(pieces, weights[WORD_TABLE][: len(pieces)])
+
+    @classmethod
+    def of(cls, checkpoint: Checkpoint) -> "Pretrained":
+        weights = {name: torch.from_numpy(weight) for name, weight in checkpoint.weights("encoder.").items()}
+        return cls(checkpoint.config.encoder, json.loads(checkpoint.tokenizer_json), weights)
 
     @property
     def pieces(self) -> list[Piece]:

@@ -14,7 +14,7 @@ from aegis_training.data.catalogue import by_split, public_set
 from aegis_training.data.example import hashed_split
 from aegis_training.data.listed_words import with_swearing_offensive
 from aegis_training.data.platform import read_platform_file
-from aegis_training.learning.base import untrained_checkpoint
+from aegis_training.learning.base import widened
 from aegis_training.learning.bundled_corpus import PASSES, bundled_sources
 from aegis_training.learning.calibration import calibrated
 from aegis_training.learning.corpus import Source, held_out_of, without
@@ -26,20 +26,14 @@ from aegis_training.learning.schedule import OUR_METHOD, Method, Schedule
 from aegis_training.learning.trainer import Trainer
 from aegis_training.learning.transitions import fit_transitions
 
-BUNDLED_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-BUNDLED_PIECES = 50_000
-BUNDLED_SCHEDULE = Schedule(epochs=3, batch_size=320, learning_rate=2.2e-4, adversarial_step=0.08)
+BUNDLED_SCHEDULE = Schedule(epochs=1, batch_size=80, learning_rate=1.6e-4, dropout=0)
+BUNDLED_METHOD = Method(head_rate_factor=6, word_rate_factor=4, sparse_words=True)
 DISTILLING_SCHEDULE = Schedule(epochs=20, batch_size=768, learning_rate=4e-4, dropout=0)
 FINE_TUNING_SCHEDULE = Schedule(epochs=8, batch_size=16, learning_rate=4e-5, dropout=0)
 FINE_TUNING_METHOD = Method(head_rate_factor=1, word_rate_factor=25, rehearses=True, rounds_by_chance=True)
 
 _MIN_ROWS_FOR_DEV = 100
 _MIN_ROWS_FOR_TRANSITIONS = 200
-
-
-def bundled_base(sources: Sequence[Source]) -> Checkpoint:
-    examples = [example for source in sources for example in source.train]
-    return untrained_checkpoint("aegis-minilm", BUNDLED_ENCODER, examples, BUNDLED_PIECES)
 
 
 def platform_source(path: Path) -> Source:
@@ -63,7 +57,8 @@ def public_sources(data: Path, names: Sequence[str]) -> list[Source]:
 
 
 def fine_tune(base: Checkpoint, sources: Sequence[Source], schedule: Schedule, output: Path) -> Checkpoint:
-    named = replace(base, config=base.config.model_copy(update={"name": "aegis-tuned"}))
+    """The early exit goes: a short run cannot teach it the new words, and it would stop before they were read."""
+    named = replace(base, config=base.config.model_copy(update={"name": "aegis-tuned", "early_exit": None}))
     return train(named, sources, schedule, output, FINE_TUNING_METHOD)
 
 
@@ -71,8 +66,12 @@ def open_sources(data: Path, labels: Path, names: Sequence[str] | None) -> list[
     return bundled_sources(data, labels, {name: PASSES.get(name, 1.0) for name in names} if names else PASSES)
 
 
-def rebuild(sources: Sequence[Source], schedule: Schedule, output: Path) -> Checkpoint:
-    return train(with_ngrams(bundled_base(sources), sources), sources, schedule, output)
+def rebuild(
+    model: Path | None, read_sources: Callable[[], Sequence[Source]], schedule: Schedule, output: Path
+) -> Checkpoint:
+    earlier, sources = Checkpoint.load(model or BUNDLED), read_sources()
+    new_texts = (row.text for source in sources for row in source.train if row.language not in earlier.config.languages)
+    return saved(trained(widened(earlier, new_texts), sources, schedule, output, BUNDLED_METHOD), output)
 
 
 def distil(

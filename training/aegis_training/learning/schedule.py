@@ -30,6 +30,8 @@ class Method:
     head_rate_factor: float = 10.0
     word_rate_factor: float = 1.0
     """A word's vector changes only the comments that hold the word, so it can learn fast without harming others."""
+    sparse_words: bool = False
+    """Step only the vectors of a batch's own words. On a CPU, stepping all of them takes a third of the time."""
     float16_on_cuda: bool = False
     """Otherwise bfloat16."""
     rehearses: bool = False

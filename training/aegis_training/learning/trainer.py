@@ -3,9 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 import torch
 from torch.nn import functional
@@ -19,9 +17,10 @@ from aegis_training.learning.distillation import Teacher
 from aegis_training.learning.features import Batch, Featuriser
 from aegis_training.learning.losses import supervised_loss
 from aegis_training.learning.network import Network
+from aegis_training.learning.optimiser import Optimiser
 from aegis_training.learning.progress import Progress
 from aegis_training.learning.rehearsal import Rehearsal
-from aegis_training.learning.schedule import OUR_METHOD, Method, Schedule, rate_factor
+from aegis_training.learning.schedule import OUR_METHOD, Method, Schedule
 from aegis_training.learning.selection import Average, BestEpoch, span_f1
 
 _DEV_BATCH_SIZE = 32
@@ -68,23 +67,10 @@ class Trainer:
             self._selection = BestEpoch(self._network, epoch_ends, method.patience, lambda: self._span_f1(dev))
         else:
             self._selection = Average(self._network, len(self._batches))
-        heads = [weight for name, weight in self._network.named_parameters() if "_head." in name]
-        words = self._network.encoder.get_input_embeddings().weight
-        groups: list[dict[str, Any]] = [
-            {"params": [weight for weight in self._network.encoder.parameters() if weight is not words]},
-            {"params": [words], "lr": method.word_rate_factor * schedule.learning_rate},
-            {"params": heads, "lr": method.head_rate_factor * schedule.learning_rate},
-        ]
-        self._optimiser = torch.optim.AdamW(
-            groups,
-            lr=schedule.learning_rate,
-            weight_decay=schedule.weight_decay,
-            fused=True,
-        )
-        self._rates = torch.optim.lr_scheduler.LambdaLR(self._optimiser, partial(rate_factor, total=len(self._batches)))
+        self._optimiser = Optimiser(self._network, schedule, method, len(self._batches))
         # The loss scale is not saved: it finds its level again within a few steps.
         chosen = "best" if method.patience else "average"
-        parts = {"network": self._network, chosen: self._selection, "optimiser": self._optimiser, "rates": self._rates}
+        parts = {"network": self._network, chosen: self._selection, **self._optimiser.parts}
         self._progress = Progress(progress_file, run, parts)
 
     def run(self, loader_processes: int = 0, save_every_seconds: float = 120) -> Network:
@@ -135,12 +121,7 @@ class Trainer:
             with self._half_precision():
                 drift = self._rehearsal.loss(self._network, step)
             self._scaler.scale(drift).backward()
-        self._scaler.unscale_(self._optimiser)
-        torch.nn.utils.clip_grad_norm_(self._network.parameters(), 1.0)
-        self._scaler.step(self._optimiser)
-        self._scaler.update()
-        self._optimiser.zero_grad()
-        self._rates.step()
+        self._optimiser.step(self._scaler)
         return loss
 
     def _half_precision(self) -> torch.autocast:

@@ -1,5 +1,6 @@
-"""Cutting a pretrained encoder's vocabulary to our languages."""
+"""Fitting a pretrained encoder's vocabulary to our languages."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -13,6 +14,8 @@ from aegis_training.learning.pretrained import SPECIAL_PIECES, Piece, Pretrained
 
 _ALWAYS_KEPT = regex.compile(r"[\p{Hangul}\p{Han}\p{Extended_Pictographic}]|^▁?[ -~]?$")
 _ENGLISH_PIECE = regex.compile(r"▁?[a-z]+")
+_OF_A_SCARCE_SCRIPT = regex.compile(r"▁?[а-яё]+|.*[\p{Hiragana}\p{Katakana}].*")
+_IMAGINED_TOKENS, _IMAGINED_SCARCE_TOKENS = 100_000, 700_000
 _MIN_NEW_CHARACTER_COUNT = 3
 _NEW_PIECE_SCORE = -14.0
 
@@ -28,6 +31,29 @@ def with_fewer_pieces(whole: Pretrained, texts: Iterable[str], pieces: int) -> P
         + [(character, _NEW_PIECE_SCORE) for character in new],
         torch.cat([table[kept], fresh]),
     )
+
+
+def with_restored_pieces(cut: Pretrained, whole: Pretrained, texts: Iterable[str], pieces: int) -> Pretrained:
+    """Add the pieces that the texts need. They are folded as our text is, so `Größe` keeps its vector as `große`."""
+    known = {piece for piece, _ in cut.pieces}
+    spare: dict[str, tuple[int, float]] = {}
+    for index, (piece, score) in sorted(enumerate(whole.pieces), key=lambda entry: -entry[1][1]):
+        folded = "".join(character if character == "▁" else fold(character) for character in piece)
+        if folded and folded not in known:
+            spare.setdefault(folded, (index, round(score, 3)))
+    offered = [(piece, score) for piece, (_, score) in spare.items()]
+    plain = [normalise(text).text for text in set(texts)]
+    uses = Counter(cut.with_vocabulary(cut.pieces + offered, torch.empty(0)).pieces_in(plain))
+
+    def expected_uses(place: int) -> float:
+        """We have little Russian or Japanese text, so there the pretrained frequencies count for more."""
+        piece, score = offered[place]
+        imagined = _IMAGINED_SCARCE_TOKENS if _OF_A_SCARCE_SCRIPT.fullmatch(piece) else _IMAGINED_TOKENS
+        return uses[len(known) + place] + imagined * math.exp(score)
+
+    added = [offered[place] for place in sorted(range(len(offered)), key=expected_uses)[len(known) - pieces :]]
+    vectors = whole.weights[WORD_TABLE][[spare[piece][0] for piece, _ in added]]
+    return cut.with_vocabulary(cut.pieces + added, torch.cat([cut.weights[WORD_TABLE], vectors]))
 
 
 def _missing_characters(texts: Sequence[str], known: set[str]) -> list[str]:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from aegis_detector.rewriter.checkpoint import Verdict
 from aegis_shared.errors import SetupError
-from aegis_shared.languages import LANGUAGES
 from aegis_training.data.catalogue import PUBLIC_SETS, by_split
 from aegis_training.data.example import Example, text_hash
 from aegis_training.data.files import json_lines
@@ -28,7 +27,8 @@ def rewriter_sources(data: Path, labels: Path) -> dict[str, list[Comment]]:
     if not files:
         raise SetupError(f"{labels} is not the repository's labels folder. Name that with --labels.")
     public = {name: PUBLIC_SETS[name].read(data) for name in OPEN_SETS}
-    contrasts = {language: by_split(written(labels / "written" / language)) for language in LANGUAGES}
+    languages = sorted({path.parent.name for path in files})
+    contrasts = {language: by_split(written(labels / "written" / language)) for language in languages}
     held_out = {text for splits in (*public.values(), *contrasts.values()) for text in held_out_of(splits)}
     held_out |= {wording(case["text"]) for case in json_lines(labels / "cases.jsonl")}
 
