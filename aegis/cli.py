@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from aegis.commands import bench, evaluate, judge, scan, serve, train, tune
+from aegis.commands import bench, data, evaluate, judge, scan, serve, train, tune
 from aegis.terminal import tell
 from aegis_shared.errors import AegisError
 
@@ -16,7 +16,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser("aegis", description="Find the abuse in a comment, and rewrite it away.")
     parser.add_argument("--version", action="version", version=version("aegis-moderation"))
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (serve, judge, scan, tune, train, evaluate, bench):
+    for module in (serve, judge, scan, tune, data, train, evaluate, bench):
         module.register(commands)
     options = parser.parse_args(arguments)
     try:

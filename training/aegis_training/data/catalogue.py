@@ -1,9 +1,10 @@
 """Every public set that we can read, by name."""
 
 import hashlib
+import os
 import tomllib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from aegis_shared.errors import SetupError
@@ -32,7 +33,10 @@ class PublicSet:
     folder: str
     licence: str
     upstream: str
-    sha256: dict[str, str]
+    # These three are keyed by file name. The manifest's heading says what they mean.
+    sha256: dict[str, str] = field(default_factory=dict)
+    url: dict[str, str] = field(default_factory=dict)
+    made: dict[str, str] = field(default_factory=dict)
 
     @property
     def is_open(self) -> bool:
@@ -40,6 +44,10 @@ class PublicSet:
 
     def is_in(self, root: Path) -> bool:
         return (root / self.folder).is_dir()
+
+    def path(self, root: Path, name: str) -> Path:
+        # A name may lead to a neighbouring folder with "..", even before this set's own folder exists.
+        return root / os.path.normpath(f"{self.folder}/{name}")
 
     def read(self, root: Path) -> Splits:
         try:
@@ -53,7 +61,7 @@ class PublicSet:
 
     def changed_files(self, root: Path) -> list[Path]:
         """The files that differ from those behind the bundled model."""
-        paths = {root / self.folder / name: digest for name, digest in self.sha256.items()}
+        paths = {self.path(root, name): digest for name, digest in self.sha256.items()}
         return [p for p, digest in paths.items() if p.exists() and hashlib.sha256(p.read_bytes()).hexdigest() != digest]
 
 
@@ -82,12 +90,13 @@ PAPER_SETS: dict[Language, PublicSet] = {
     "ko": PublicSet(paper_sets.khaters, **_MANIFEST["khaters"]),
     "zh": PublicSet(paper_sets.state_toxicn_classes, **_MANIFEST["state_toxicn_classes"]),
 }
+ALL_SETS = PUBLIC_SETS | {"khaters": PAPER_SETS["ko"], "state_toxicn_classes": PAPER_SETS["zh"]}
 
 
-def public_set(name: str) -> PublicSet:
-    if name not in PUBLIC_SETS:
-        raise SetupError(f"There is no set named {name}. Choose from {', '.join(PUBLIC_SETS)}.")
-    return PUBLIC_SETS[name]
+def public_set(name: str, among: dict[str, PublicSet] = PUBLIC_SETS) -> PublicSet:
+    if name not in among:
+        raise SetupError(f"There is no set named {name}. Choose from {', '.join(among)}.")
+    return among[name]
 
 
 def paper_languages(root: Path) -> list[Language]:
