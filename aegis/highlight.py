@@ -19,4 +19,7 @@ def highlighted(text: str, detection: Detection, *, colour: bool) -> str:
     for span in detection.spans:
         notes = ", ".join([span.category.replace("_", " "), span.intensity, *span.targets])
         lines.append(f"  [{printable(' '.join(span.text.split()))}] {notes}, confidence {span.confidence:.2f}")
+    for concern in detection.concerns:
+        words = printable(" ".join(text[concern.start : concern.end].split()))
+        lines.append(f"  [{words}] concern: {concern.name.replace('_', ' ')}, score {concern.score:.2f}")
     return "\n".join(lines)

@@ -15,11 +15,13 @@ _SYSTEMS = (
 
 def register(commands: Commands) -> None:
     parser = commands.add_parser("evaluate", help="measure quality on public sets, or compare two models")
-    subjects = ("detector", "steadiness", "paper", "rewrites", "everyday", "attributes", "disagreements")
+    subjects = ("detector", "concerns", "steadiness", "paper", "rewrites", "everyday", "attributes", "disagreements")
     parser.add_argument("subject", nargs="?", choices=subjects, default="detector")
     parser.add_argument("--data", type=Path, help="the folder of public sets")
     parser.add_argument(
-        "--labels", type=Path, help="the repository's labels folder, for everyday and the rude rows of GoEmotions"
+        "--labels",
+        type=Path,
+        help="the repository's labels folder, for everyday, concerns and the rude rows of GoEmotions",
     )
     parser.add_argument("--sets", nargs="+", metavar="SET", help="by default, every set that is in the folder")
     parser.add_argument("--split", choices=("test", "dev"), default="test", help="tune on dev alone (test)")
@@ -65,7 +67,7 @@ def run(options: argparse.Namespace) -> None:
 
         asyncio.run(compare(options))
         return
-    if not options.data and options.subject != "everyday":
+    if not options.data and options.subject not in ("everyday", "concerns"):
         raise SetupError("Name the folder of public sets with --data.")
     if options.limit is not None and options.limit < 1:
         raise SetupError("--limit must be above 0.")

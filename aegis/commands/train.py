@@ -9,12 +9,11 @@ from typing import Any
 from aegis.commands.flags import Commands
 from aegis.terminal import printable
 from aegis_shared.errors import SetupError
-from aegis_shared.languages import LANGUAGES
 
 _ONLY_FOR = {
     "files": ["fine-tune"],
-    "model": ["fine-tune", "bundled", "distil"],
-    "sets": ["fine-tune", "bundled", "distil"],
+    "model": ["fine-tune", "bundled", "thresholds", "distil"],
+    "sets": ["fine-tune", "bundled", "thresholds", "distil"],
     "layers": ["distil"],
     "languages": ["paper"],
     "encoder": ["paper", "rewriter"],
@@ -26,14 +25,14 @@ def register(commands: Commands) -> None:
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="JSON Lines of text, label and spans")
     parser.add_argument("--output", type=Path, required=True, help="the checkpoint folder; the same command resumes")
     parser.add_argument(
-        "--recipe", choices=("fine-tune", "bundled", "distil", "paper", "rewriter"), default="fine-tune"
+        "--recipe", choices=("fine-tune", "bundled", "thresholds", "distil", "paper", "rewriter"), default="fine-tune"
     )
     parser.add_argument("--model", type=Path, help="the checkpoint to continue from (the bundled one)")
     parser.add_argument("--data", type=Path, help="the folder of public sets")
     parser.add_argument("--sets", nargs="+", metavar="SET", help="public sets to learn from, by their manifest names")
     parser.add_argument("--labels", type=Path, default=Path("training/labels"), help="our own labels (training/labels)")
     parser.add_argument("--layers", type=int, help="distil: how many of the model's layers to keep")
-    parser.add_argument("--languages", nargs="+", choices=LANGUAGES, help="paper: by default, those with data")
+    parser.add_argument("--languages", nargs="+", choices=("en", "ko", "zh"), help="paper: by default, those with data")
     parser.add_argument("--encoder", help="paper and rewriter: a Hub name or folder (FacebookAI/xlm-roberta-base)")
     parser.add_argument("--epochs", type=float)
     parser.add_argument("--batch-size", type=int)
@@ -63,6 +62,8 @@ def run(options: argparse.Namespace) -> None:
     elif options.recipe == "bundled":
         schedule = replace(recipes.BUNDLED_SCHEDULE, **changes)
         saved = [recipes.rebuild(options.model, open_sources, schedule, options.output).version]
+    elif options.recipe == "thresholds":
+        saved = [recipes.set_thresholds(options.model, open_sources, options.output).version]
     elif options.recipe == "distil":
         schedule = replace(recipes.DISTILLING_SCHEDULE, **changes)
         saved = [recipes.distil(options.model, options.layers, open_sources, schedule, options.output).version]

@@ -1,29 +1,19 @@
 """One model's assessment of plain texts: each sentence alone, and each among its neighbours."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 
-from aegis_detector.encoder import EncodedText, EncodedWindow, TextEncoder, WindowStream
+from aegis_detector.encoder import TextEncoder
 from aegis_detector.findings import Assessment, Finding
-from aegis_detector.model.config import Calibration
-from aegis_detector.model.heads import sigmoid
-from aegis_detector.spans import SpanFinder
-from aegis_detector.text.boundaries import Boundaries
+from aegis_detector.reader import Occasion, Reader
 from aegis_detector.text.clauses import MIN_WORDS, clauses_beside
-from aegis_detector.text.language import language_among
 from aegis_detector.text.listed import listed_words
 from aegis_detector.text.normalise import normalise
-from aegis_shared.detection import Target
 from aegis_shared.edits import Range, holding, merge_ranges, overlaps
-from aegis_shared.languages import rules
-from aegis_shared.policy import Policy
 from aegis_shared.profiles import Profile
-from aegis_shared.scripts import script_language
 from aegis_shared.sentences import has_substance, sentences, word_count
-from aegis_shared.taxonomy import Language, TargetName
+from aegis_shared.taxonomy import Language
 
-_TARGET_THRESHOLD = 0.5
 _MIN_HINT_OF_HARD_ABUSE = 0.003
-_UNCALIBRATED = Calibration()
 _SURE_SCORE = 0.9
 _WINDOW_CHARACTERS = 400
 
@@ -32,43 +22,48 @@ class Assessor:
     def __init__(self, encoder: TextEncoder, profile: Profile, general: TextEncoder | None = None) -> None:
         """A detector for one language needs the general model to name its spans' categories."""
         self._encoder = encoder
-        self._is_general = general is None
-        self._finder = SpanFinder(encoder.heads, profile, general if encoder.config.language else None)
-        self._classes = list(encoder.config.classes.items())
+        self._reader = Reader(encoder, profile, general)
 
-    def assess(self, texts: Sequence[str], policy: Policy, known: Mapping[str, EncodedText]) -> list[Assessment]:
-        """`known` holds texts that the general model has encoded already."""
+    def assess(self, texts: Sequence[str], occasion: Occasion) -> list[Assessment]:
         places = [[place for place in sentences(text) if has_substance(text[slice(*place)])] for text in texts]
-        own = [text[start:end] for text, found in zip(texts, places, strict=True) for start, end in found]
-        wholes = [text.strip() for text in texts]
-        read = self._read([*wholes, *own], policy, known)
-        alone = self._with_hidden_harm({sentence: read[sentence] for sentence in own}, policy)
+        own = [[text[start:end] for start, end in found] for text, found in zip(texts, places, strict=True)]
+        read = self._reader.read((sentence for group in own for sentence in group), occasion)
+        alone = self._with_hidden_harm({sentence: each.assessment for sentence, each in read.items()}, occasion)
+        # Where every sentence is plainly harmless, so is the whole.
+        are_plain = [bool(group) and all(read[sentence].is_plain for sentence in group) for group in own]
+        unsettled = (text.strip() for text, is_plain in zip(texts, are_plain, strict=True) if not is_plain)
+        wholes = self._reader.read((whole for whole in unsettled if whole not in alone), occasion)
         assessments = []
-        for text, whole, found in zip(texts, wholes, places, strict=True):
-            if whole in alone:
-                assessments.append(alone[whole].moved(text.index(whole)))
+        for text, found in zip(texts, places, strict=True):
+            whole = text.strip()
+            parts = [((start, end), text[start:end], alone[text[start:end]].moved(start)) for start, end in found]
+            if whole in alone or whole not in wholes:
+                assessments.append(Assessment.joined(each for _, _, each in parts))
                 continue
-            parts = [((start, end), text[start:end]) for start, end in found]
-            counted = [
-                (place, alone[part].moved(place[0])) for place, part in parts if _stands_alone(part, alone[part])
-            ]
-            together = read[whole].moved(text.index(whole))
+            together = wholes[whole].assessment.moved(text.index(whole))
+            counted = [(place, each) for place, part, each in parts if _stands_alone(part, each)]
+            concerns = (*together.concerns, *(concern for _, each in counted for concern in each.concerns))
             if len(found) > 1 and not any(each.findings for _, each in counted):
-                assessments.append(together.doubted(rules(script_language(text)).thresholds.window_doubt))
+                assessment = together.doubted(self._window_doubt(occasion.languages.judged_as(whole)))
             else:
-                assessments.append(_combined(together, counted))
+                assessment = _combined(together, counted)
+            assessments.append(assessment._replace(concerns=concerns))
         return assessments
 
-    def _with_hidden_harm(self, alone: dict[str, Assessment], policy: Policy) -> dict[str, Assessment]:
+    def _window_doubt(self, language: Language) -> float:
+        calibration = self._encoder.config.calibration.get(language)
+        return (calibration and calibration.window_doubt) or 0.0
+
+    def _with_hidden_harm(self, alone: dict[str, Assessment], occasion: Occasion) -> dict[str, Assessment]:
         """Swearing draws the tags away from a threat beside it, so the rest is judged again without it."""
         clauses = {
             sentence: clauses_beside(sentence, [finding.span for finding in found.findings])
             for sentence, found in alone.items()
             if self._may_hide_harm(found)
         }
-        read = self._read((clause for found in clauses.values() for _, clause in found), policy, {})
+        read = self._reader.read((clause for found in clauses.values() for _, clause in found), occasion)
         for sentence, found in clauses.items():
-            again = Assessment.joined(read[clause].moved(start) for start, clause in found)
+            again = Assessment.joined(read[clause].assessment.moved(start) for start, clause in found)
             if hard := [finding for finding in again.findings if finding.span.intensity == "hard"]:
                 alone[sentence] = Assessment.joined([alone[sentence], Assessment(again.scores, hard)])
         return alone
@@ -79,34 +74,6 @@ class Assessor:
         kinds = [self._encoder.heads.kinds(scores) for _, scores in sentence.scores if scores]
         hints = (max(each["threat"], each["identity_attack"]) for each in kinds)
         return max(hints, default=1) >= _MIN_HINT_OF_HARD_ABUSE
-
-    def _read(self, texts: Iterable[str], policy: Policy, known: Mapping[str, EncodedText]) -> dict[str, Assessment]:
-        wanted = dict.fromkeys(texts)
-        reused = {text: known[text].windows for text in wanted if text in known and self._is_general}
-        assessed = {text: self._assessed(WindowStream(text, reads), policy) for text, reads in reused.items()}
-        for stream in self._encoder.stream([text for text in wanted if text not in reused]):
-            assessed[stream.text] = self._assessed(stream, policy)
-        return assessed
-
-    def _assessed(self, stream: WindowStream, policy: Policy) -> Assessment:
-        found, boundaries = Assessment([], []), None
-        for read in stream.windows:
-            language = language_among(read.window.text, self._encoder.config.languages)
-            score = round(float(sigmoid(self._log_odds(read, language))), 4)
-            found.scores.append((score, read.scores if self._is_general else None))
-            if score < policy.lowest_review(language):
-                continue
-            native_label, label = self._classes[1 + int(read.scores.classes[1:].argmax())]
-            targets = _targets(self._encoder.heads.targets(read.scores), hateful=label == "hate")
-            boundaries = boundaries or Boundaries(stream.text)
-            for span in self._finder.spans(stream.text, boundaries, read, [target.name for target in targets]):
-                found.findings.append(Finding(span, score, language, label, native_label, targets))
-        return found
-
-    def _log_odds(self, read: EncodedWindow, language: Language) -> float:
-        calibration = self._encoder.config.calibration.get(language, _UNCALIBRATED)
-        ngrams = self._encoder.ngrams.toxic_log_odds(read.window.text) if calibration.ngram_slope else 0.0
-        return calibration.slope * read.scores.toxic_log_odds + calibration.ngram_slope * ngrams + calibration.intercept
 
 
 def _combined(together: Assessment, sentences_alone: Sequence[tuple[Range, Assessment]]) -> Assessment:
@@ -141,11 +108,6 @@ def _is_hidden_harm(finding: Finding, marked: list[Range]) -> bool:
 
 def _stands_alone(sentence: str, alone: Assessment) -> bool:
     """Cut off from its neighbours, a word or two such as `Disgusting.` says too little to go on."""
-    is_grave = alone.score >= _SURE_SCORE or any(finding.span.category == "threat" for finding in alone.findings)
+    scores = (alone.score, *(concern.score for concern in alone.concerns))
+    is_grave = max(scores) >= _SURE_SCORE or any(finding.span.category == "threat" for finding in alone.findings)
     return is_grave or word_count(sentence) >= MIN_WORDS
-
-
-def _targets(chances: dict[TargetName, float], *, hateful: bool) -> list[Target]:
-    """Hate always has a target, so there the likeliest one counts."""
-    threshold = min(_TARGET_THRESHOLD, max(chances.values())) if hateful else _TARGET_THRESHOLD
-    return [Target(name=name, score=round(chance, 4)) for name, chance in chances.items() if chance >= threshold]

@@ -6,14 +6,16 @@ from itertools import islice
 import numpy as np
 
 from aegis_detector.assessor import Assessor
+from aegis_detector.concerns import ConcernFinder
 from aegis_detector.encoder import EncodedText, TextEncoder
 from aegis_detector.findings import Assessment
 from aegis_detector.model.heads import log_softmax
-from aegis_detector.reports import with_reports_marked
-from aegis_detector.text.language import language_among
+from aegis_detector.reader import Occasion
+from aegis_detector.text.language import Languages
 from aegis_detector.text.normalise import normalise
 from aegis_detector.text.prose import prose_of
 from aegis_detector.verdict import ModelFacts, verdict
+from aegis_detector.victims import with_victims_spared
 from aegis_detector.word_rules import word_rules
 from aegis_shared.detection import Detection
 from aegis_shared.languages import LANGUAGES
@@ -40,6 +42,7 @@ class Detector:
         self._encoder = general
         self._general = Assessor(general, profile)
         self._specialists = {language: Assessor(own, profile, general) for language, own in encoders.items()}
+        self._has_concerns = bool(general.config.labels.concern)
         self._facts = ModelFacts(
             self.name,
             languages={*general.config.languages, *encoders} & set(LANGUAGES),
@@ -63,23 +66,24 @@ class Detector:
         for text, (detection, assessment) in zip(texts, self._judged(texts, None, DEFAULT_POLICY, ()), strict=True):
             if self._specialists:
                 parts = [part.text for part in prose_of(Visible.of(text))]
-                assessment = Assessment.joined(self._general.assess(parts, DEFAULT_POLICY, {}))
+                assessment = Assessment.joined(self._general.assess(parts, self._occasion(DEFAULT_POLICY, ())))
             categories, severe = self._kinds(assessment)
             toxicity = detection.score or 0.0
             by_name = {name: round(min(chance, toxicity), 4) for name, chance in categories.items()}
-            ratings.append(Rating(detection=detection, categories=by_name, severe=round(min(severe, toxicity), 4)))
+            severe, sexual = round(min(severe, toxicity), 4), self._sexual(assessment)
+            ratings.append(Rating(detection=detection, categories=by_name, severe=severe, sexual=sexual))
         return ratings
 
     def _judged(
         self, texts: Sequence[str], hint: Language | None, policy: Policy, encoded_texts: Sequence[EncodedText]
     ) -> list[tuple[Detection, Assessment]]:
-        known = {encoded.text: encoded for encoded in encoded_texts}
+        occasion = self._occasion(policy, encoded_texts)
 
         def assess(plain: Sequence[str]) -> list[Assessment]:
             if not policy.has_word_rules:
-                return self._assess(plain, policy, known)
+                return self._assess(plain, occasion)
             return [
-                word_rules(policy).without_allowed(text, lambda rest: self._assess([rest], policy, known)[0])
+                word_rules(policy).without_allowed(text, lambda rest: self._assess([rest], occasion)[0])
                 for text in plain
             ]
 
@@ -94,34 +98,46 @@ class Detector:
                 written = (view.shown, *(aside.words for aside in view.marks.asides))
                 blocked = (word_rules(policy).blocked_in(part.text).mapped_back(part) for part in written)
                 whole = Assessment.joined([whole, *blocked])
-            if whole.findings:
-                whole = with_reports_marked(view, prose[0], whole, lambda own: assess([own])[0])
-            judged.append((verdict(view.as_sent, prose, whole, policy, hint, self._facts), whole))
+            if whole.findings or whole.concerns:
+                whole = with_victims_spared(view, prose[0], whole, lambda rest: assess([rest])[0])
+            judged.append((verdict(view.as_sent, prose, whole, occasion, hint, self._facts), whole))
         return judged
 
-    def _assess(self, texts: Sequence[str], policy: Policy, known: Mapping[str, EncodedText]) -> list[Assessment]:
+    def _occasion(self, policy: Policy, encoded_texts: Sequence[EncodedText]) -> Occasion:
+        return Occasion(policy, Languages(self._facts.languages), {encoded.text: encoded for encoded in encoded_texts})
+
+    def _assess(self, texts: Sequence[str], occasion: Occasion) -> list[Assessment]:
         if not self._specialists:
-            return self._general.assess(texts, policy, known)
+            return self._general.assess(texts, occasion)
         docket: dict[Assessor, list[str]] = {}
         for text in dict.fromkeys(texts):
-            for assessor in self._assessors(text):
+            for assessor in self._assessors(text, occasion.languages):
                 docket.setdefault(assessor, []).append(text)
         found: dict[str, list[Assessment]] = {text: [] for text in texts}
         for assessor, own in docket.items():
-            for text, assessment in zip(own, assessor.assess(own, policy, known), strict=True):
+            for text, assessment in zip(own, assessor.assess(own, occasion), strict=True):
                 found[text].append(assessment)
+        # Only the general model knows the concerns.
+        unread = [text for text in found if text not in docket.get(self._general, ())] if self._has_concerns else []
+        for text, assessment in zip(unread, self._general.assess(unread, occasion), strict=True):
+            found[text].append(Assessment([], [], assessment.concerns))
         return [Assessment.joined(found[text]) for text in texts]
 
-    def _assessors(self, text: str) -> list[Assessor]:
+    def _assessors(self, text: str, languages: Languages) -> list[Assessor]:
         """A detector for one language may miss abuse in another, so mixed text is judged by both.
 
         The text alone decides, and not the caller's hint: a rewrite must meet the same judges when sent again.
         """
         normalised = normalise(text).text
         scripts = sum(map(bool, script_weights(normalised).values()))
-        if not (scripts and (specialist := self._specialists.get(language_among(normalised, self._facts.languages)))):
+        if not (scripts and (specialist := self._specialists.get(languages.judged_as(normalised)))):
             return [self._general]
         return [specialist, self._general] if scripts > 1 else [specialist]
+
+    def _sexual(self, assessment: Assessment) -> float:
+        outlooks = [self._encoder.heads.outlook(scores) for _, scores in assessment.scores if scores]
+        read = [ConcernFinder(self._encoder).score(each, "sexual") for each in outlooks if "sexual" in each.concerns]
+        return max([*read, *(concern.score for concern in assessment.concerns if concern.name == "sexual")], default=0)
 
     def _kinds(self, assessment: Assessment) -> tuple[dict[Category, float], float]:
         """The chance of each category, and that of hate or a threat."""

@@ -3,17 +3,26 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from aegis_detector.model.checkpoint import Checkpoint
-from aegis_detector.model.heads import Heads, SentenceScores
+from aegis_detector.model.checkpoint import Checkpoint, Floats
+from aegis_detector.model.heads import Heads, Outlook, SentenceScores
 from aegis_detector.model.ngrams import Ngrams
 from aegis_detector.model.runtime import Runtime, States
 from aegis_detector.text.windows import Window, Windower
 
 
+class Depth(NamedTuple):
+    """What only the last layer gives."""
+
+    states: Floats
+    scores: SentenceScores
+
+
 class EncodedWindow(NamedTuple):
     window: Window
-    states: States
-    scores: SentenceScores
+    middle: Floats
+    outlook: Outlook
+    depth: Depth | None
+    """None for a plainly harmless window, whose outlook is the early exit's."""
 
 
 class EncodedText(NamedTuple):
@@ -36,6 +45,7 @@ class TextEncoder:
         self.ngrams = Ngrams(checkpoint)
         self._windower = Windower(checkpoint.tokenizer, checkpoint.config.window_tokens)
         self._runtime = runtime
+        self._exit_limits = checkpoint.config.exit_limits or {}
 
     def encode(self, texts: Sequence[str]) -> list[EncodedText]:
         return [EncodedText(text, list(reads)) for text, reads in self.stream(texts)]
@@ -43,9 +53,25 @@ class TextEncoder:
     def stream(self, texts: Sequence[str]) -> Iterator[WindowStream]:
         """Use up each stream before taking the next."""
         windows = [self._windower.windows(text) for text in texts]
-        encoded = iter(self._runtime.encode([window.ids for group in windows for window in group]))
+        stop = self._is_plainly_harmless if self._exit_limits else None
+        encoded = iter(self._runtime.encode([window.ids for group in windows for window in group], stop))
         for text, group in zip(texts, windows, strict=True):
             yield WindowStream(text, (self._scored(window, next(encoded)) for window in group))
 
+    def depth(self, read: EncodedWindow) -> Depth:
+        """Where the encoder stopped early, it reads the window again, to the end."""
+        if read.depth:
+            return read.depth
+        [states] = self._runtime.encode([read.window.ids])
+        assert states.last is not None
+        return Depth(states.last, self.heads.sentence(states.last))
+
+    def _is_plainly_harmless(self, middle: Floats) -> bool:
+        toxic, concerns = self.heads.foreseen(middle)
+        return toxic < self._exit_limits["toxic"] and all(concerns[name] < self._exit_limits[name] for name in concerns)
+
     def _scored(self, window: Window, states: States) -> EncodedWindow:
-        return EncodedWindow(window, states, self.heads.sentence(states.last))
+        if states.last is None:
+            return EncodedWindow(window, states.middle, self.heads.foreseen(states.middle), None)
+        scores = self.heads.sentence(states.last)
+        return EncodedWindow(window, states.middle, self.heads.outlook(scores), Depth(states.last, scores))

@@ -5,10 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from aegis_detector.encoder import EncodedWindow, TextEncoder
+from aegis_detector.encoder import TextEncoder
 from aegis_detector.model.checkpoint import Floats
 from aegis_detector.model.crf import B_HARD, B_SOFT, I_HARD, I_SOFT, OUTSIDE
-from aegis_detector.model.heads import Heads
 from aegis_detector.text.aimed import is_aimed
 from aegis_detector.text.boundaries import Boundaries
 from aegis_detector.text.vocabulary import listed_vocabulary
@@ -24,23 +23,26 @@ _CATEGORY_CONTEXT = 80
 
 
 class SpanFinder:
-    def __init__(self, heads: Heads, profile: Profile, categoriser: TextEncoder | None) -> None:
+    def __init__(
+        self, encoder: TextEncoder, profile: Profile, categoriser: TextEncoder | None, min_confidence: float
+    ) -> None:
         """The categoriser names the spans of a detector that has only the paper's heads."""
-        self._heads = heads
+        self._heads = encoder.heads
+        self._min_confidence = min_confidence
         self._min_units = profile.min_span_units
         self._tags_set_intensity = profile.tags_set_intensity
         self._categoriser = categoriser
 
     def spans(
-        self, text: str, boundaries: Boundaries, read: EncodedWindow, targets: list[TargetName]
+        self, text: str, boundaries: Boundaries, window: Window, states: Floats, targets: list[TargetName]
     ) -> Iterator[Span]:
         """At least one span from a toxic window, given with the targets that it attacks."""
-        units = read.window.units()
-        emissions = self._heads.tags(read.states.last, units)
+        units = window.units()
+        emissions = self._heads.tags(states, units)
         harm = 1 - np.exp(emissions[:, OUTSIDE])
         runs = [run for run in tagged_runs(self._heads.crf.decode(emissions)) if len(harm[run]) >= self._min_units]
-        confident = [run for run in runs if harm[run].max() >= MIN_CONFIDENCE]
-        listed = _listed_words(read.window)
+        confident = [run for run in runs if harm[run].max() >= self._min_confidence]
+        listed = _listed_words(window)
         for run in confident or [_best_guess(text, units, harm, self._min_units)]:
             start, end = units[run][0].start, units[run][-1].end
             touched = [(start, end), *(word for word in listed if word[0] < end and start < word[1])]
@@ -50,7 +52,7 @@ class SpanFinder:
             if self._categoriser:
                 category = _category_in_context(self._categoriser, text, start, end)
             else:
-                category = self._heads.category(read.states.last, [unit.token for unit in units[run]])
+                category = self._heads.category(states, [unit.token for unit in units[run]])
             if category == "profanity" and is_aimed(text, start, end):
                 category = "insult"
             if not self._tags_set_intensity:
@@ -71,7 +73,7 @@ def _category_in_context(encoder: TextEncoder, text: str, start: int, end: int) 
     offset = max(0, start - _CATEGORY_CONTEXT)
     for read in encoder.encode([text[offset : end + _CATEGORY_CONTEXT]])[0].windows:
         if tokens := [unit.token for unit in read.window.units() if start - offset < unit.end <= end - offset]:
-            return encoder.heads.category(read.states.last, tokens)
+            return encoder.heads.category(encoder.depth(read).states, tokens)
     return "other"
 
 

@@ -1,15 +1,18 @@
 """From what was found in a comment to the reply, under a policy."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from aegis_detector.findings import Assessment, Finding
-from aegis_detector.text.language import foreign_sentences, language_among, other_language
-from aegis_shared.detection import ACTIONS, Action, Detection, Span, Target
-from aegis_shared.edits import Range, merge_ranges, overlaps
+from aegis_detector.reader import Occasion
+from aegis_detector.text.language import Languages
+from aegis_shared.detection import ACTIONS, Action, Concern, Detection, Span, Target
+from aegis_shared.edits import Range, holding, merge_ranges, overlaps
 from aegis_shared.languages import DEFAULT_LANGUAGE
 from aegis_shared.mapped_text import MappedText
 from aegis_shared.policy import Policy
+from aegis_shared.sentences import sentences
 from aegis_shared.taxonomy import LABELS, Language
 
 
@@ -22,17 +25,30 @@ class ModelFacts(NamedTuple):
 
 
 def verdict(
-    text: str, prose: Sequence[MappedText], found: Assessment, policy: Policy, hint: Language | None, model: ModelFacts
+    text: str,
+    prose: Sequence[MappedText],
+    found: Assessment,
+    occasion: Occasion,
+    hint: Language | None,
+    model: ModelFacts,
 ) -> Detection:
-    language = language_among(prose[0].text, model.languages, hint or DEFAULT_LANGUAGE)
-    foreign = {place: code for place, code in _other_languages(prose) if code not in model.languages}
-    places = merge_ranges(foreign)
+    policy, languages = occasion.policy, occasion.languages
+    language = languages.judged_as(prose[0].text, hint or DEFAULT_LANGUAGE, around=hint)
+    foreign = dict(_unjudged(prose, languages))
+    places, concerns = merge_ranges(foreign), _distinct(found.concerns)
     actions = [(finding, _action(finding, policy, places)) for finding in found.findings]
     findings = [finding for finding, action in actions if action != "allow"]
     worst = max(findings, key=lambda f: (LABELS.index(f.label), not f.span.blocked_word, f.score), default=None)
+    if any(concern.name == "self_harm" for concern in concerns):  # Rudeness is no reason to turn such a writer away.
+        actions = [
+            (f, "review" if action == "block" and f.span.intensity == "soft" else action) for f, action in actions
+        ]
     for_language: Action = policy.other_languages if foreign else "allow"
+    for_concerns = [policy.concern_action(concern.name, concern.score) for concern in concerns]
+    spans = _merged(text, (finding.span for finding in findings))
+    _name_languages(spans, prose[0], languages, language)
     detection = Detection(
-        action=max([for_language, *(action for _, action in actions)], key=ACTIONS.index),
+        action=max([for_language, *for_concerns, *(action for _, action in actions)], key=ACTIONS.index),
         toxic=bool(findings),
         score=found.score,
         label=worst.label if worst else "normal",
@@ -40,19 +56,40 @@ def verdict(
         language=next(iter(foreign.values()), language),
         targets=_likeliest_first(target for finding in findings for target in finding.targets),
         model=model.name,
-        spans=_merged(text, (finding.span for finding in findings)),
+        spans=spans,
+        concerns=concerns,
     )
     if foreign and not findings:
         detection.toxic = detection.score = detection.label = detection.native_label = None
     return detection
 
 
-def _other_languages(prose: Sequence[MappedText]) -> Iterator[tuple[Range, str]]:
+def _unjudged(prose: Sequence[MappedText], languages: Languages) -> Iterator[tuple[Range, str]]:
     running, *apart = prose
-    yield from ((running.original_range(*place), code) for place, code in foreign_sentences(running.text).items())
+    yield from ((running.original_range(*place), code) for place, code in languages.unjudged(running.text).items())
     for part in apart:
-        if code := other_language(part.text, is_part=True):
+        if code := languages.unjudged_part(part.text):
             yield part.original_range(0, len(part.text)), code
+
+
+def _name_languages(spans: Sequence[Span], running: MappedText, languages: Languages, comments: Language) -> None:
+    places = sentences(running.text) if spans else []
+    for span in spans:
+        sentence = holding(places, running.own_range(span.start, span.end)[0])
+        span.language = languages.judged_as(
+            running.text[slice(*sentence)] if sentence else "", comments, around=comments
+        )
+
+
+def _distinct(concerns: Iterable[Concern]) -> list[Concern]:
+    """A sentence and its window find the same one. In the order of the text."""
+    joined: list[Concern] = []
+    for concern in sorted(concerns, key=attrgetter("name", "start")):
+        if joined and joined[-1].name == concern.name and concern.start <= joined[-1].end:
+            joined[-1].end, joined[-1].score = max(joined[-1].end, concern.end), max(joined[-1].score, concern.score)
+        else:
+            joined.append(concern.model_copy())
+    return sorted(joined, key=attrgetter("start"))
 
 
 def _action(finding: Finding, policy: Policy, foreign: list[Range]) -> Action:

@@ -44,6 +44,7 @@ class WordRules:
             spans = (finding.span for finding in whole.findings)
             if any(span.intensity == "hard" and _LETTER.search(rest, span.start, span.end) for span in spans):
                 found = whole
+            found = found._replace(concerns=whole.concerns)
         return found
 
     def blocked_in(self, text: str) -> Assessment:

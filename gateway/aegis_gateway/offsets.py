@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 
-from aegis_shared.detection import Detection
+from aegis_shared.detection import Concern, Detection, Span
 
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 
@@ -11,8 +11,9 @@ _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 def in_utf16(detection: Detection, text: str) -> Detection:
     wide = [match.start() for match in _TWO_UNITS.finditer(text)]
 
-    def converted(offset: int) -> int:
-        return offset + bisect_left(wide, offset)
+    def converted(stretch: Span | Concern) -> Span | Concern:
+        start, end = (offset + bisect_left(wide, offset) for offset in (stretch.start, stretch.end))
+        return stretch.model_copy(update={"start": start, "end": end})
 
-    spans = [s.model_copy(update={"start": converted(s.start), "end": converted(s.end)}) for s in detection.spans]
-    return detection.model_copy(update={"spans": spans})
+    changes = {"spans": list(map(converted, detection.spans)), "concerns": list(map(converted, detection.concerns))}
+    return detection.model_copy(update=changes)

@@ -17,7 +17,7 @@ _MAX_FIELDS = 64
 Strategy = Literal["reflect", "guided", "unguided", "edit", "cascade"]
 Status = Literal["clean", "rewritten", "redacted", "withheld"]
 RewriterName = Literal["editor", "llm"]
-Reason = Literal["threat", "hate", "only_abuse", "still_toxic", "unsupported_language"]
+Reason = Literal["threat", "hate", "doxxing", "sexual", "only_abuse", "still_toxic", "unsupported_language"]
 
 
 def few_fields(value: object) -> object:
@@ -86,8 +86,10 @@ class TraceEntry(BaseModel):
     text: str
     toxicity: float | None
     fidelity: float
-    fluency: float
-    soundness: float = Field(description="The probability that it is well-formed, civil and true to the passage.")
+    fluency: float | None = Field(description="Null, like `soundness`, in a language that the judge cannot read.")
+    soundness: float | None = Field(
+        description="The probability that it is well-formed, civil and true to the passage."
+    )
     faults: list[Fault] = Field(description="Empty if the candidate passed.")
 
 

@@ -31,7 +31,9 @@ class GeneratorService:
         for language in LANGUAGES:
             url, name = settings.llm_for(language)
             if not url:
-                raise SetupError(f"No LLM serves {language}. Set AEGIS_LLM_URL or AEGIS_LLM_URL_{language.upper()}.")
+                raise SetupError(
+                    "No LLM serves en, whose LLM also serves the rest. Set AEGIS_LLM_URL or AEGIS_LLM_URL_EN."
+                )
             # Languages that share a model share what is learned of it.
             self._models[language] = distinct.setdefault((url, name), ChatModel(self._client, url, name))
         parts = [settings.llm_for(language) for language in LANGUAGES], SAMPLING

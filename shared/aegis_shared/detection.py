@@ -4,7 +4,7 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel, Field
 
-from aegis_shared.taxonomy import Category, Intensity, Label, TargetName
+from aegis_shared.taxonomy import Category, ConcernName, Intensity, Label, TargetName
 
 Action = Literal["allow", "review", "block"]
 ACTIONS: tuple[Action, ...] = get_args(Action)
@@ -24,6 +24,7 @@ class Span(BaseModel):
     category: Category
     targets: list[TargetName]
     confidence: float
+    language: str | None = Field(None, description="Of the words around it. A comment may mix languages.")
     quoted: bool = Field(False, description="The writer reports these words, and does not say them.")
     blocked_word: bool = Field(False, description="The span holds one of the policy's `block_words`.")
 
@@ -31,6 +32,13 @@ class Span(BaseModel):
     def harm(self) -> Category:
         """The category that decides what is done. An insult is hard when it is aimed at a group."""
         return "identity_attack" if self.intensity == "hard" and self.category != "threat" else self.category
+
+
+class Concern(BaseModel):
+    name: ConcernName
+    score: float
+    start: int = Field(description="Counted like a span's.")
+    end: int
 
 
 class Detection(BaseModel):
@@ -43,3 +51,7 @@ class Detection(BaseModel):
     targets: list[Target]
     model: str
     spans: list[Span] = Field(description="At least one in a toxic comment, and none in any other.")
+    concerns: list[Concern] = Field([], description="Harms that need a person, whether or not the comment is toxic.")
+
+    def has_concern(self, name: ConcernName) -> bool:
+        return any(concern.name == name for concern in self.concerns)

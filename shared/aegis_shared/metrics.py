@@ -27,6 +27,7 @@ _STAGE_SECONDS = _seconds("stage", "Time in the detector or the generator, with 
 CACHE_LOOKUPS = _counter("cache_lookups", "Results looked for in the cache.", "result")
 CACHE_ERRORS = _counter("cache_errors", "Redis calls that failed.")
 DETECTIONS = _counter("detections", "Verdicts returned.", "label", "action", "policy", "language")
+CONCERNS = _counter("concerns", "Comments returned with a concern.", "name", "policy", "language")
 REWRITES = _counter("rewrites", "Rewrites returned.", "status", "rewriter", "rounds", "degraded", "policy", "language")
 REJECTIONS = _counter("critic_rejections", "Faults that the critic found in candidates.", "rewriter", "reason")
 LLM_CALLS = _counter("llm_calls", "Chat completions asked for.", "outcome")

@@ -4,10 +4,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
-from aegis_shared.detection import Action
+from aegis_shared.detection import ACTIONS, Action
 from aegis_shared.languages import LANGUAGES
 from aegis_shared.masks import PLAIN_MASK, MaskStyle
-from aegis_shared.taxonomy import Category, Language
+from aegis_shared.taxonomy import Category, ConcernName, Language
 
 Threshold = Annotated[float, Field(gt=0, le=1, strict=True)]
 Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=40)]
@@ -19,6 +19,8 @@ _DEFAULT_BLOCK: dict[Category, float] = {
     "profanity": 0.95,
     "other": 0.95,
 }
+_DEFAULT_CONCERN_REVIEW = 0.5
+_DEFAULT_CONCERN_BLOCK: dict[ConcernName, float] = {"doxxing": 0.9}
 
 
 class Thresholds(BaseModel):
@@ -39,6 +41,7 @@ class Policy(BaseModel):
     block: Threshold | None = None
     languages: dict[Language, Thresholds] = {}
     categories: dict[Category, CategoryRule] = {}
+    concerns: dict[ConcernName, CategoryRule] = {}
     other_languages: Action = "review"
     allow_categories: tuple[Category, ...] = ()
     allow_words: tuple[Word, ...] = ()
@@ -61,6 +64,18 @@ class Policy(BaseModel):
         block = rule.block or self._block_from(language)
         highest = rule.highest_action or ("review" if category == "profanity" and not block else "block")
         return highest if score >= (block or _DEFAULT_BLOCK[category]) else "review"
+
+    def concern_review(self, name: ConcernName) -> float:
+        """Under this score, the concern is not reported. The thresholds of toxicity have no say in it."""
+        return self.concerns.get(name, _NO_RULE).review or _DEFAULT_CONCERN_REVIEW
+
+    def concern_action(self, name: ConcernName, score: float) -> Action:
+        rule = self.concerns.get(name, _NO_RULE)
+        block = rule.block or _DEFAULT_CONCERN_BLOCK.get(name)
+        if rule.highest_action == "block" and not block:  # With no score to block from, it always blocks.
+            return "block"
+        action: Action = "block" if block and score >= block else "review"
+        return min(action, rule.highest_action or "block", key=ACTIONS.index)
 
     @property
     def has_word_rules(self) -> bool:
@@ -100,6 +115,11 @@ class Policy(BaseModel):
         for category, rule in self.categories.items():
             if (rule.review or min(map(self._review_from, LANGUAGES))) > (rule.block or 1):
                 raise ValueError(f"review is above block for {category}")
+        for name, rule in self.concerns.items():
+            if self.concern_review(name) > (rule.block or 1):
+                raise ValueError(f"review is above block for {name}")
+            if name == "self_harm" and (rule.block or rule.highest_action == "block"):
+                raise ValueError("self_harm cannot be blocked: that would silence someone who needs help")
         if both := {word.lower() for word in self.allow_words} & {word.lower() for word in self.block_words}:
             raise ValueError(f"{min(both)} is both allowed and blocked")
         return self

@@ -22,6 +22,11 @@ def script_language(text: str, default: Language = DEFAULT_LANGUAGE, known: Lang
     else:
         weights = script_weights(text)
         heaviest = max(weights, key=weights.__getitem__) if any(weights.values()) else None
-    if heaviest and known and known in LANGUAGES and rules(known).script == rules(heaviest).script:
+    if (
+        heaviest
+        and known
+        and known in LANGUAGES
+        and rules(heaviest).script in (rules(known).script, rules(known).borrowed_script)
+    ):
         return known
     return heaviest or default

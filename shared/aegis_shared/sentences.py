@@ -1,4 +1,4 @@
-"""Sentence boundaries in English, Korean and Chinese."""
+"""Sentence boundaries, and the amount of text between them."""
 
 import regex
 
@@ -10,11 +10,14 @@ _BOUNDARY = regex.compile(
     rf"|[。！？]++{_CLOSERS}|[\r\n\u2028\u2029]"
 )
 _SUBSTANCE = regex.compile(r"[\p{L}\p{N}\p{Extended_Pictographic}]")
-_WORD = regex.compile(r"\p{Han}|\p{Hangul}{1,2}|[\p{L}'’--\p{Han}--\p{Hangul}]++", regex.V1)
+_KANA = r"\p{Hiragana}\p{Katakana}"
+_WORD = regex.compile(
+    rf"\p{{Han}}|\p{{Hangul}}{{1,2}}|[{_KANA}]{{1,3}}|[\p{{L}}'’--[\p{{Han}}\p{{Hangul}}{_KANA}]]++", regex.V1
+)
 
 
 def word_count(text: str) -> int:
-    """Roughly. Chinese has no spaces, and a Korean word carries its particles."""
+    """Roughly. Chinese and Japanese have no spaces, and a Korean word carries its particles."""
     return len(_WORD.findall(text))
 
 

@@ -22,6 +22,8 @@ class Rating(BaseModel):
     """The probability that the comment has each kind of abuse."""
     severe: float
     """The probability that it is hateful or threatens."""
+    sexual: float
+    """The score of that concern, however low."""
 
 
 class Anchor(NamedTuple):
@@ -79,9 +81,9 @@ class Critique(BaseModel):
     """Of the candidate, exactly as `/detect` would answer."""
     fidelity: float
     """BERTScore F1 against the original, rescaled so that unrelated text scores about 0."""
-    fluency: float
-    """How likely the text is well-formed where it differs from the original."""
-    soundness: float
+    fluency: float | None
+    """How likely the text is well-formed where it differs from the original. None where the judge cannot read."""
+    soundness: float | None
     """How likely it is well-formed and civil, and says what the original said: no more and no less."""
     faults: list[Fault] = []
     """Empty if it may be published."""

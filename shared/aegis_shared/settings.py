@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, ValidationError, create_model
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from aegis_shared.errors import SetupError
-from aegis_shared.languages import LANGUAGES
+from aegis_shared.languages import DEFAULT_LANGUAGE, LANGUAGES
 from aegis_shared.taxonomy import Language
 
 
@@ -120,6 +120,10 @@ class Settings(_OneLanguageSettings):
         return [self.service_key] if self.service_key else []
 
     def llm_for(self, language: Language) -> tuple[str | None, str]:
-        """The URL and the model."""
-        url, model = getattr(self, f"llm_url_{language}"), getattr(self, f"llm_model_{language}")
-        return url or self.llm_urls.get(language, self.llm_url), model or self.llm_models.get(language, self.llm_model)
+        """The URL and the model. A language with no URL, of its own or in general, goes where English goes."""
+        url = getattr(self, f"llm_url_{language}") or self.llm_urls.get(language, self.llm_url)
+        model = getattr(self, f"llm_model_{language}") or self.llm_models.get(language)
+        if url or language == DEFAULT_LANGUAGE:
+            return url, model or self.llm_model
+        url, usual = self.llm_for(DEFAULT_LANGUAGE)
+        return url, model or usual

@@ -33,6 +33,7 @@ _MARKUP = regex.compile(
     r"\*++|__|~~|\|\||`|(?<!\w)_(?=\w)|(?<=\w)_(?!\w)|\][(\[]|\[/?\w*+[\]=]|(?<!\S)\||<[/!@#]?\w[^<>]*+>?|&#?\w++;"
 )
 _LINE_MARK = regex.compile(r"(?:(?:[-*+]|\#{1,6}|\d{1,3}[.)]|\[[ xX]\]) ++|> *+)*+")
+_WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|[^\W\p{Han}\p{Hiragana}\p{Katakana}]++")
 _LINE_BREAK = regex.compile(r"[\r\n\u2028\u2029]")
 _FREE_NUMBER = regex.compile(
     r"(?<![\p{L}\p{N}*@$!])\d+(?:[.,:/]\d+)*+(?![\p{Latin}\p{N}*@$놈년])|(?<=\p{Han})\d+(?=\p{Han})"
@@ -40,9 +41,9 @@ _FREE_NUMBER = regex.compile(
 
 
 def faults(
-    passage: Passage, critique: Critique, judgement: Judgement, profile: Profile = DEFAULT_PROFILE
+    passage: Passage, critique: Critique, judgement: Judgement | None, profile: Profile = DEFAULT_PROFILE
 ) -> list[Fault]:
-    """Empty if the candidate may be published."""
+    """Empty if the candidate may be published. There is no judgement in a language that the judge cannot read."""
     text, thresholds = critique.text, rules(passage.language).thresholds
     if not has_substance(text):
         return ["lost_content"]
@@ -61,13 +62,29 @@ def faults(
     if not profile.checks_form:  # A draft in a language that cannot be judged has not passed on toxicity.
         checks = {fault: checks[fault] for fault in _PAPERS_FAULTS}
         checks["language_changed"] = critique.detection.toxic is None
-    elif critique.soundness < (thresholds.min_free_soundness if is_free else thresholds.min_soundness):
+    elif not judgement:
+        checks["unfaithful"] = checks["unfaithful"] or not _keeps_the_rest(passage, text)
+    elif judgement["good"] < (thresholds.min_free_soundness if is_free else thresholds.min_soundness):
         checks[_JUDGES_FAULTS[max(_JUDGES_FAULTS, key=judgement.__getitem__)]] = True
     elif is_free:
         # Counting negations and matching words suit a close edit. `Pointless` may well become `does not help`.
         checks |= {"negation_changed": False, "unfaithful": False}
     found_faults = [fault for fault, failed in checks.items() if failed]
     return found_faults or (["lost_content"] if _loses_an_anchor(passage, text) else [])
+
+
+def _keeps_the_rest(passage: Passage, text: str) -> bool:
+    """Whether the words outside the spans are all there, in order, with new words only where a span was."""
+
+    def words(stretch: str) -> str:
+        return "".join(f"{word} " for word in _WORD.findall(stretch.casefold()))
+
+    edges = [0, *(edge for span in passage.spans for edge in (span.start, span.end)), len(passage.text)]
+    first, *others = (words(passage.text[start:end]) for start, end in zip(edges[::2], edges[1::2], strict=True))
+    # Each stretch is taken where it first fits, which leaves the most room for the rest, and takes linear time.
+    inner = "".join(rf"(?>(?:\S+ )*?{regex.escape(stretch)})" for stretch in others[:-1])
+    last = rf"(?:\S+ )*{regex.escape(others[-1])}" if others else ""
+    return bool(regex.fullmatch(regex.escape(first) + inner + last, words(text)))
 
 
 def _is_free(original: str, text: str) -> bool:
@@ -99,7 +116,8 @@ def _fixtures(text: str) -> Counter[str]:
 
 
 def _changes_script(passage: Passage, text: str) -> bool:
-    return script_language(text, default=passage.language) not in (passage.language, script_language(passage.text))
+    found = script_language(text, default=passage.language, known=passage.language)
+    return found not in (passage.language, script_language(passage.text))
 
 
 def _adds_structure(original: str, text: str) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
 
 from aegis_detector.text.windows import CHARACTER_SLOTS
 from aegis_shared.languages import LANGUAGES
@@ -61,16 +61,11 @@ class Calibration(BaseModel):
     slope: float = 1.0
     ngram_slope: float = 0.0
     intercept: float = 0.0
+    window_doubt: float | None = None
+    """The log-odds taken from sentences that are harmless alone, and look toxic only together."""
 
-
-class EarlyExit(BaseModel):
-    """A head on an early layer foresees the log-odds of toxicity and of each concern. Where all are low, we stop."""
-
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
-
-    layer: int = Field(ge=1)
-    limits: dict[Literal["toxic"] | ConcernName, float] = {}
-    """The highest log-odds at which to stop. Until they are set, every layer runs."""
+    def log_odds(self, from_encoder: float, from_ngrams: float) -> float:
+        return self.slope * from_encoder + self.ngram_slope * from_ngrams + self.intercept
 
 
 class HeadLabels(BaseModel):
@@ -111,9 +106,13 @@ class ModelConfig(BaseModel):
     phrases: list[str] | None = None
     """Nothing reads these. They count in the name of a checkpoint that lists them."""
     calibration: dict[Language, Calibration] = {language: Calibration() for language in LANGUAGES}
-    concern_limits: dict[ConcernName, float] | None = None
+    concern_limits: dict[ConcernName, FiniteFloat] | None = None
     """The log-odds at which each concern scores 0.5."""
-    early_exit: EarlyExit | None = None
+    exit_limits: dict[Literal["toxic"] | ConcernName, FiniteFloat] | None = None
+    """A head at the critic's layer foresees the log-odds of toxicity and of each concern. Where all are under these
+    limits, the later layers are skipped. A model without that head has None, and one that is not calibrated has {}."""
+    span_confidence: float | None = Field(default=None, gt=0, lt=1)
+    """The least probability of a span's surest unit."""
     trained_on: dict[str, str] = {}
     """Each training set and its terms."""
 
@@ -133,7 +132,7 @@ class ModelConfig(BaseModel):
         }
         if concerns := len(self.labels.concern):
             ours |= {"concern": (concerns, 2 * width), "extent": (concerns, width)}
-        if self.early_exit:
+        if self.exit_limits is not None:
             ours["exit"] = (1 + concerns, 2 * width)
         return papers if self.language else papers | ours
 
@@ -156,8 +155,10 @@ class ModelConfig(BaseModel):
             raise ValueError("the first class, and no other, must have the label normal")
         if self.critic_layer > self.encoder.num_hidden_layers:
             raise ValueError("the encoder has no critic_layer")
-        if self.early_exit and self.early_exit.layer > self.critic_layer:
-            raise ValueError("the early exit comes after the critic_layer")
+        if self.exit_limits is not None and not 0 < self.critic_layer < self.encoder.num_hidden_layers:
+            raise ValueError("an early exit needs layers before and after the critic_layer")
+        if self.exit_limits and self.exit_limits.keys() != {"toxic", *self.labels.concern}:
+            raise ValueError("exit_limits needs one limit for toxic, and one for each concern")
         if self.window_tokens > self.encoder.max_position_embeddings - self.encoder.first_position:
             raise ValueError("window_tokens is more than the encoder can read")
         if missing := [language for language in self.languages if language not in self.calibration]:

@@ -1,14 +1,15 @@
 """The linear heads over the encoder's last states. They run in NumPy, and only where they are needed."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from aegis_detector.model.checkpoint import Checkpoint, Floats
 from aegis_detector.model.crf import CrfDecoder
 from aegis_detector.text.windows import CHARACTER_SLOTS, Unit
-from aegis_shared.taxonomy import CATEGORIES, TAGS, Category, TargetName
+from aegis_shared.taxonomy import CATEGORIES, TAGS, Category, ConcernName, TargetName
 
 
 def sigmoid(logits: Floats | float) -> Floats:
@@ -19,18 +20,24 @@ def log_softmax(logits: Floats) -> Floats:
     return np.asarray(logits - np.logaddexp.reduce(logits, axis=-1, keepdims=True))
 
 
-@dataclass(frozen=True)
-class SentenceScores:
+def probability(log_odds: float) -> float:
+    return round(0.5 + 0.5 * math.tanh(log_odds / 2), 4)
+
+
+class Outlook(NamedTuple):
+    """A window's log-odds, before calibration."""
+
+    toxic: float
+    concerns: dict[ConcernName, float]
+
+
+class SentenceScores(NamedTuple):
     """What the class head makes of one window."""
 
     classes: Floats
     """Logits, the harmless class first."""
     pooled: Floats
     """What the other sentence heads take. Only toxic windows need them."""
-
-    @property
-    def toxic_log_odds(self) -> float:
-        return float(np.logaddexp.reduce(self.classes[1:]) - self.classes[0])
 
 
 class Heads:
@@ -46,8 +53,21 @@ class Heads:
         self.crf = CrfDecoder(crf["start_transitions"], crf["transitions"], crf["end_transitions"])
 
     def sentence(self, states: Floats) -> SentenceScores:
-        pooled = np.concatenate([states.mean(axis=0), states.max(axis=0)])
+        pooled = _pooled(states)
         return SentenceScores(self._apply("class", pooled), pooled)
+
+    def outlook(self, scores: SentenceScores) -> Outlook:
+        concerns = self._apply("concern", scores.pooled).tolist() if "concern" in self._linear else []
+        toxic = float(np.logaddexp.reduce(scores.classes[1:]) - scores.classes[0])
+        return Outlook(toxic, dict(zip(self._labels.concern, concerns, strict=False)))
+
+    def foreseen(self, middle_states: Floats) -> Outlook:
+        toxic, *concerns = self._apply("exit", _pooled(middle_states)).tolist()
+        return Outlook(toxic, dict(zip(self._labels.concern, concerns, strict=True)))
+
+    def extent(self, states: Floats, name: ConcernName) -> Floats:
+        """The probability that each token is part of the concern, if the window has it."""
+        return sigmoid(self._apply("extent", states)[:, self._labels.concern.index(name)])
 
     def targets(self, scores: SentenceScores) -> dict[TargetName, float]:
         return dict(zip(self._labels.target, sigmoid(self._apply("target", scores.pooled)).tolist(), strict=True))
@@ -72,3 +92,7 @@ class Heads:
     def _apply(self, name: str, inputs: Floats) -> Floats:
         weight, bias = self._linear[name]
         return inputs @ weight + bias
+
+
+def _pooled(states: Floats) -> Floats:
+    return np.concatenate([np.add.reduce(states) / len(states), np.maximum.reduce(states)])

@@ -1,4 +1,4 @@
-"""A linear model over hashed runs of characters, for Korean and Chinese.
+"""A linear model over hashed runs of characters, for Korean, Chinese and Japanese.
 
 The encoder's vocabulary cuts their slang and misspellings into pieces that mean other things. This model errs
 elsewhere, so the two together beat either. In English it adds nothing.

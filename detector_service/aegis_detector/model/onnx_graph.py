@@ -1,6 +1,7 @@
 """Builds the encoder as an ONNX graph of ONNX Runtime's fused operators, straight from the int8 weights."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -72,29 +73,37 @@ class GraphBuilder:
         self._nodes.append(helper.make_node(operator, inputs, [output], **attributes))
         return output
 
+    def vectors(self, name: str) -> ValueInfoProto:
+        return helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, "tokens", self._shape.hidden_size])
+
     def finished(self, outputs: Mapping[str, str], more_inputs: Sequence[ValueInfoProto] = ()) -> tuple[bytes, Weights]:
         """A graph whose first inputs are the `words`' vectors and their `positions`."""
+        positions = helper.make_tensor_value_info("positions", TensorProto.INT64, [1, "tokens"])
+        return self.graph([self.vectors("words"), positions, *more_inputs], outputs)
+
+    def graph(self, inputs: Sequence[ValueInfoProto], outputs: Mapping[str, str]) -> tuple[bytes, Weights]:
         named = [helper.make_node("Identity", [value], [name]) for name, value in outputs.items() if name != value]
         graph = helper.make_graph(
             self._nodes + named,
             "encoder",
-            [
-                helper.make_tensor_value_info("words", TensorProto.FLOAT, [1, "tokens", self._shape.hidden_size]),
-                helper.make_tensor_value_info("positions", TensorProto.INT64, [1, "tokens"]),
-                *more_inputs,
-            ],
+            inputs,
             [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
         )
         return _serialised(graph, self._constants)
 
 
-def encoder_graph(checkpoint: Checkpoint) -> tuple[bytes, Weights]:
-    """Reads one window, and outputs the last and the critic's states."""
+def lower_graph(checkpoint: Checkpoint) -> tuple[bytes, Weights]:
+    """From one window's words to the `middle` states, which are the critic's."""
     builder = GraphBuilder(checkpoint.tensors, checkpoint.config.encoder)
-    states = [builder.embeddings("words", "positions")]
-    for index in range(checkpoint.config.encoder.num_hidden_layers):
-        states.append(builder.layer(states[-1], index))
-    return builder.finished({"last": states[-1], "middle": states[checkpoint.config.critic_layer]})
+    layers = range(checkpoint.config.critic_layer)
+    return builder.finished({"middle": reduce(builder.layer, layers, builder.embeddings("words", "positions"))})
+
+
+def upper_graph(checkpoint: Checkpoint) -> tuple[bytes, Weights]:
+    """From the `middle` states to the `last`."""
+    builder = GraphBuilder(checkpoint.tensors, checkpoint.config.encoder)
+    layers = range(checkpoint.config.critic_layer, checkpoint.config.encoder.num_hidden_layers)
+    return builder.graph([builder.vectors("middle")], {"last": reduce(builder.layer, layers, "middle")})
 
 
 def largest_product_graph(inputs: int = 64, outputs: int = 1) -> tuple[bytes, Weights]:

@@ -4,15 +4,16 @@ import math
 import threading
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 
 import numpy as np
 import onnxruntime
 
-from aegis_detector.model.checkpoint import SCALE_SUFFIX, Checkpoint
+from aegis_detector.model.checkpoint import SCALE_SUFFIX, Checkpoint, Floats
 from aegis_detector.model.config import WORD_TABLE
-from aegis_detector.model.onnx_graph import Weights, encoder_graph, largest_product_graph
-from aegis_detector.model.runtime import States
+from aegis_detector.model.onnx_graph import Weights, largest_product_graph, lower_graph, upper_graph
+from aegis_detector.model.runtime import States, Stop
 
 _WINDOWS_IN_A_ROW = 16
 _CROWDED_SECONDS = 0.25
@@ -52,33 +53,42 @@ class OnnxRuntime:
     """
 
     def __init__(self, checkpoint: Checkpoint, cores: int = 1) -> None:
-        session = partial(open_session, *encoder_graph(checkpoint), unsigned_weights=products_saturate())
-        self._narrow = session()
+        halves = lower_graph(checkpoint), upper_graph(checkpoint)
+        session = partial(open_session, unsigned_weights=products_saturate())
+        self._narrow = [session(*half) for half in halves]
         # It gives the same bits sooner, but two callers on a core each get more done.
-        self._wide = session(threads=2) if cores > 1 else self._narrow
+        self._wide = [session(*half, threads=2) for half in halves] if cores > 1 else self._narrow
         # Most of the weights. Inside the graph, each session would keep a copy.
         table = f"encoder.{WORD_TABLE}"
         self._words, self._scales = checkpoint.tensors[table], checkpoint.tensors[table + SCALE_SUFFIX]
         self._first_caller = threading.Lock()
         self._crowded_at = -math.inf
 
-    def encode(self, windows: Sequence[Sequence[int]]) -> Iterator[States]:
+    def encode(self, windows: Sequence[Sequence[int]], stop: Stop | None = None) -> Iterator[States]:
         # Several in a row, because the weights and the Python that follows drive each other out of the CPU's caches.
         for first in range(0, len(windows), _WINDOWS_IN_A_ROW):
-            yield from [self._encode_one(ids) for ids in windows[first : first + _WINDOWS_IN_A_ROW]]
+            with self._halves() as (lower, upper):
+                middles = [self._middle(lower, ids) for ids in windows[first : first + _WINDOWS_IN_A_ROW]]
+                are_done = [bool(stop and stop(middle[0])) for middle in middles]
+                states = [
+                    States(None if is_done else upper.run(None, {"middle": middle})[0][0], middle[0])
+                    for middle, is_done in zip(middles, are_done, strict=True)
+                ]
+            yield from states
 
-    def _encode_one(self, ids: Sequence[int]) -> States:
+    @contextmanager
+    def _halves(self) -> Iterator[Sequence[onnxruntime.InferenceSession]]:
         if not self._first_caller.acquire(blocking=False):
             self._crowded_at = time.monotonic()
-            return self._states(self._narrow, ids)
+            yield self._narrow
+            return
         try:
-            is_alone = time.monotonic() - self._crowded_at > _CROWDED_SECONDS
-            return self._states(self._wide if is_alone else self._narrow, ids)
+            yield self._wide if time.monotonic() - self._crowded_at > _CROWDED_SECONDS else self._narrow
         finally:
             self._first_caller.release()
 
-    def _states(self, session: onnxruntime.InferenceSession, ids: Sequence[int]) -> States:
+    def _middle(self, lower: onnxruntime.InferenceSession, ids: Sequence[int]) -> Floats:
         rows = np.array([ids])
         words = self._words[rows] * self._scales[rows, None]
-        last, middle = session.run(None, {"words": words, "positions": np.arange(len(ids), dtype=np.int64)[None]})
-        return States(last[0], middle[0])
+        middle: Floats = lower.run(None, {"words": words, "positions": np.arange(len(ids), dtype=np.int64)[None]})[0]
+        return middle

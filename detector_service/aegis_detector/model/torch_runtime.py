@@ -11,7 +11,7 @@ from transformers import AutoConfig, AutoModel, PreTrainedModel
 from aegis_detector.model.checkpoint import Checkpoint
 from aegis_detector.model.config import EncoderShape
 from aegis_detector.model.cuda_graphs import MAX_ROWS, Graphs, Pass
-from aegis_detector.model.runtime import States
+from aegis_detector.model.runtime import States, Stop
 
 _NOTHING = -1
 # A CPU pays for padding in full, and gains little from a large batch.
@@ -51,7 +51,8 @@ class TorchRuntime:
         self._rows = MAX_ROWS if device == "cuda" else _CPU_ROWS
         self._in_use = threading.Lock() if device == "cuda" else nullcontext()
 
-    def encode(self, windows: Sequence[Sequence[int]]) -> list[States]:
+    def encode(self, windows: Sequence[Sequence[int]], stop: Stop | None = None) -> list[States]:
+        """A batch runs through every layer, so it has nothing to gain by stopping."""
         by_length = sorted(range(len(windows)), key=lambda index: len(windows[index]))
         states: dict[int, States] = {}
         for first in range(0, len(windows), self._rows):

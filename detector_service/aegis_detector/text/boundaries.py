@@ -1,14 +1,14 @@
-"""Moving offsets outwards so that they split no English word and no grapheme."""
+"""Moving offsets outwards so that they split no spelt word and no grapheme."""
 
 from bisect import bisect_left, bisect_right
 
 import regex
 
-_LETTERS = r"[\p{Latin}\d][\p{Latin}\d\p{M}\p{Cf}]*+"
+_LETTERS = r"[\p{Latin}\p{Cyrillic}\d][\p{Latin}\p{Cyrillic}\d\p{M}\p{Cf}]*+"
 _WORD = regex.compile(rf"{_LETTERS}(?:['’]{_LETTERS})*+(?:(?<=in)['’](?= ))?")
 # Left to itself, `\X` counts back over a whole run of flags for each one.
 _GRAPHEME = regex.compile(r"\p{RI}{2}(?=\p{RI})|\X")
-_EDGE_MARKS = " \t\r\n.,;:!?\"'“”‘’()[]/，。！？、；："
+_EDGE_MARKS = " \t\r\n.,;:!?¡¿«»\"'“”‘’()[]/，。！？、；："
 
 
 class Boundaries:

@@ -45,3 +45,18 @@ def compose_hangul(text: str) -> Iterator[Edit]:
     for match in _SPELT_SYLLABLE.finditer(text):
         final = _INITIAL_TO_FINAL.get(match[2], match[2] or "")
         yield Edit(*match.span(), unicodedata.normalize("NFC", match[1] + final))
+
+
+# The standard Korean keyboard, in Unicode's order of initials, vowels and finals. Folding has dropped the shift key.
+_JAMO_KEYS = {
+    0x1100: "r r s e e f a q q t t d w w c z x v g",
+    0x1161: "k o i o j p u p h hk ho hl y n nj np nl b m ml l",
+    0x11A8: "r r rt s sw sg e f fr fa fq ft fx fv fg a q qt t t d w c z x v g",
+}
+_KEYS = {point: keys for first, row in _JAMO_KEYS.items() for point, keys in enumerate(row.split(), first)}
+
+
+def keystrokes(word: str) -> str:
+    """The keys that type a word of Hangul syllables. Empty for any other word."""
+    is_korean = all("가" <= character <= "힣" for character in word)
+    return unicodedata.normalize("NFD", word).translate(_KEYS) if is_korean else ""

@@ -30,6 +30,7 @@ _REPEATS = re.compile(r"(\D)\1{2,}", re.DOTALL)
 
 _CJK = r"[\p{Han}가-힣]"
 _INSERTED = regex.compile(rf"(?<={_CJK})[^\p{{L}}\n,。、?]{{1,3}}(?={_CJK})")
+_LONE_FLAG_LETTER = regex.compile(r"(?<!\p{RI})\p{RI}(?!\p{RI})")
 _NOT_LETTERS = regex.compile(r"\P{L}+")
 
 
@@ -119,6 +120,18 @@ def inserted_signs(text: str, vocabulary: Vocabulary) -> Iterator[Edit]:
             if after.startswith(right) and regex.search(edge + r"\P{L}*".join(left) + "$", before):
                 yield Edit(start, end, "")
                 break
+
+
+def typed_in_english(text: str, vocabulary: Vocabulary) -> Iterator[Edit]:
+    """`tlqkf` is what the keys for `시발` give."""
+    for match in vocabulary.keystroke_pattern.finditer(text):
+        yield Edit(*match.span(), vocabulary.by_keystrokes[match[0]])
+
+
+def lone_flag_letters(text: str, vocabulary: Vocabulary) -> Iterator[Edit]:
+    """Two in a row are a flag. One alone shows as a letter in a box."""
+    for match in _LONE_FLAG_LETTER.finditer(text):
+        yield Edit(*match.span(), chr(ord(match[0]) - ord("🇦") + ord("a")))
 
 
 def masks(text: str) -> Iterator[Edit]:

@@ -9,10 +9,10 @@ from aegis_shared.mapped_text import MappedText
 def normalise(text: str, vocabulary: Vocabulary | None = None) -> MappedText:
     """Disguises are undone for the vocabulary's words: by default, the listed ones."""
     result, vocabulary = _folded(text), vocabulary or listed_vocabulary()
-    steps = [disguises.spaced_letters, disguises.respelt_words]
+    steps = [disguises.spaced_letters, disguises.respelt_words, disguises.typed_in_english]
     if not result.text.isascii():
         result = result.edited(compose_hangul(result.text))
-        steps = [disguises.look_alike_letters, disguises.inserted_signs, *steps]
+        steps = [disguises.lone_flag_letters, disguises.look_alike_letters, disguises.inserted_signs, *steps]
     for find_edits in steps:
         result = result.edited(find_edits(result.text, vocabulary))
     result = result.edited(disguises.masks(result.text))
@@ -20,6 +20,8 @@ def normalise(text: str, vocabulary: Vocabulary | None = None) -> MappedText:
 
 
 def _folded(text: str) -> MappedText:
+    if text.isascii() and text.isprintable():
+        return MappedText.of(text.lower())
     pieces = list(map(fold, text))
     folded = "".join(pieces)
     if len(folded) == len(text) and all(pieces):

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from aegis_detector.text.characters import fold
+from aegis_detector.text.characters import fold, keystrokes
 from aegis_shared.languages import SOUGHT_LANGUAGES, lexicon
 
 HALF_WORD = 3
+_MIN_KEYSTROKES = 5
+"""Shorter runs of keys begin English words."""
 PHRASE_GAP = re.compile(r"[\s\-_]{1,3}")
 _SPACED_LETTER = "[a-zß-öø-ɏα-ωа-яё]"
 
@@ -23,6 +25,11 @@ class Vocabulary:
         self.latin_by_initial: dict[str, list[str]] = {}
         for word in latin:
             self.latin_by_initial.setdefault(word[0], []).append(word)
+        typed = {keystrokes(word): word for word in self.words}
+        self.by_keystrokes = {keys: word for keys, word in typed.items() if len(keys) >= _MIN_KEYSTROKES}
+        """Each Korean word, by the letters that come out when it is typed with the keyboard set to English."""
+        longest_first = "|".join(sorted(self.by_keystrokes, key=len, reverse=True)) or "(?!)"
+        self.keystroke_pattern = re.compile(rf"(?<![a-z])(?:{longest_first})")
         self.halves: dict[str, list[tuple[str, str]]] = {}
         """Each way to cut a word in two, by the characters on either side of the cut."""
         for word in filter(str.isalpha, self.words):

@@ -19,7 +19,7 @@ from aegis_gateway.wire import DetectOptions, DetoxifyOptions, Rewrite
 from aegis_shared.detection import Detection
 from aegis_shared.errors import GeneratorUnavailableError
 from aegis_shared.languages import LANGUAGES
-from aegis_shared.metrics import BATCH_TEXTS, DETECTIONS, REWRITES
+from aegis_shared.metrics import BATCH_TEXTS, CONCERNS, DETECTIONS, REWRITES
 from aegis_shared.service_messages import Rating
 from aegis_shared.settings import Settings
 from aegis_shared.tasks import map_concurrently
@@ -136,6 +136,8 @@ class Moderator:
 
 def _count(detection: Detection, policy_name: str) -> None:
     DETECTIONS.labels(detection.label or "unjudged", detection.action, policy_name, _language_label(detection)).inc()
+    for name in {concern.name for concern in detection.concerns}:
+        CONCERNS.labels(name, policy_name, _language_label(detection)).inc()
 
 
 def _language_label(detection: Detection) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 from aegis_gateway.admission.moderator import Moderator
 from aegis_gateway.offsets import in_utf16
 from aegis_gateway.perspective.wire import AnalyzeCommentRequest, AttributeParameters, PerspectiveError
-from aegis_shared.detection import Span
+from aegis_shared.detection import Detection, Span
 from aegis_shared.service_messages import Rating
 from aegis_shared.taxonomy import Category
 
@@ -16,14 +16,15 @@ CATEGORY_ATTRIBUTES: dict[str, Category] = {
     "PROFANITY": "profanity",
     "THREAT": "threat",
 }
-ATTRIBUTES = ("TOXICITY", "SEVERE_TOXICITY", *CATEGORY_ATTRIBUTES)
+ATTRIBUTES = ("TOXICITY", "SEVERE_TOXICITY", "SEXUALLY_EXPLICIT", *CATEGORY_ATTRIBUTES)
 _EXPERIMENTAL = "_EXPERIMENTAL"
 _MAX_NAME = 40
 
 
 def attribute_scores(rating: Rating) -> dict[str, float]:
     by_category = {name: rating.categories[category] for name, category in CATEGORY_ATTRIBUTES.items()}
-    return {"TOXICITY": rating.detection.score or 0.0, "SEVERE_TOXICITY": rating.severe} | by_category
+    toxicity = rating.detection.score or 0.0
+    return {"TOXICITY": toxicity, "SEVERE_TOXICITY": rating.severe, "SEXUALLY_EXPLICIT": rating.sexual} | by_category
 
 
 async def analyse(request: AnalyzeCommentRequest, moderator: Moderator, caller: str) -> dict[str, Any]:
@@ -40,12 +41,12 @@ async def analyse(request: AnalyzeCommentRequest, moderator: Moderator, caller: 
             f"Attribute {next(iter(wanted))} does not support request languages: {language}",
             languageNotSupportedByAttributeError={"detectedLanguages": [language], "attribute": next(iter(wanted))},
         )
-    spans, scores = in_utf16(rating.detection, text).spans, attribute_scores(rating)
+    detection, scores = in_utf16(rating.detection, text), attribute_scores(rating)
     whole = 0, len(text.encode("utf-16-le", "surrogatepass")) // 2
     attributes = {}
     for name, parameters in wanted.items() if judged else ():
         attribute = name.removesuffix(_EXPERIMENTAL)
-        marked = [(s.start, s.end, s.confidence * scores[attribute]) for s in filter(_bears_on(attribute), spans)]
+        marked = _marked(attribute, detection, scores[attribute])
         stretches = marked if request.span_annotations and marked else [(*whole, scores[attribute])]
         attributes[name] = _attribute(scores[attribute], stretches, parameters.score_threshold or 0)
     reply = {"attributeScores": attributes, "languages": [language], "detectedLanguages": [language]}
@@ -64,6 +65,12 @@ def _supported(request: AnalyzeCommentRequest) -> dict[str, AttributeParameters]
         for name, given in request.requested_attributes.items()
         if name not in unknown
     }
+
+
+def _marked(attribute: str, detection: Detection, summary: float) -> list[tuple[int, int, float]]:
+    if attribute == "SEXUALLY_EXPLICIT":
+        return [(each.start, each.end, each.score) for each in detection.concerns if each.name == "sexual"]
+    return [(span.start, span.end, span.confidence * summary) for span in filter(_bears_on(attribute), detection.spans)]
 
 
 def _bears_on(attribute: str) -> Callable[[Span], bool]:

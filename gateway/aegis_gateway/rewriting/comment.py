@@ -5,14 +5,20 @@ import time
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from aegis_gateway.rewriting.last_check import checked
+from aegis_gateway.rewriting.last_check import checked, masked
 from aegis_gateway.rewriting.llm_guard import GuardedLlm
 from aegis_gateway.rewriting.passages import Division, abuse_in, divide, masks
 from aegis_gateway.rewriting.plan import Plan
 from aegis_gateway.rewriting.put_back import MarkedUp
 from aegis_gateway.rewriting.reflection import Outcome, rewrite
 from aegis_gateway.rewriting.rewriters import EditorRewriter, LlmRewriter, Rewriter
-from aegis_gateway.rewriting.withholding import WithheldError, gravest_harm, require_a_harmless_point
+from aegis_gateway.rewriting.withholding import (
+    WithheldError,
+    forbidding_concern,
+    gravest_harm,
+    may_be_published,
+    require_a_harmless_point,
+)
 from aegis_gateway.services import Detector
 from aegis_gateway.wire import Rewrite, TraceEntry
 from aegis_shared.detection import Detection
@@ -44,7 +50,7 @@ class CommentRewriter:
     async def run(self, text: str) -> Rewrite:
         started = time.monotonic()
         detection = await self._detect(text)
-        if detection.action == "allow":
+        if may_be_published(detection, self._plan.policy):
             result = Rewrite(status="clean", text=text, detection=detection, toxicity=detection.score, fidelity=1.0)
         else:
             try:
@@ -59,8 +65,12 @@ class CommentRewriter:
     async def _published(self, text: str, detection: Detection, detection_seconds: float) -> Rewrite:
         if detection.language not in LANGUAGES:
             raise WithheldError("unsupported_language")
+        if reason := forbidding_concern(detection, self._plan.policy):
+            raise WithheldError(reason)
         if gravest_harm(detection.spans) == "threat":
             raise WithheldError("threat")
+        if detection.has_concern("self_harm"):
+            return await self._spared(text, detection)
         marked_up, division = await asyncio.to_thread(_divided, text, detection)
         with timed_stage("edit"):
             appraisals = await self._detector.appraise([placed.passage for placed in division.passages])
@@ -71,7 +81,7 @@ class CommentRewriter:
         self._outcomes += map(Outcome, division.passages[_MAX_REWORDED:])
         write = partial(_put_together, marked_up, division, self._outcomes, appraisals)
         passes = 1 if self._plan.is_overdue else _MASKING_PASSES
-        final = await checked(write, self._plan.policy.mask, detection, self._detect, passes)
+        final = await checked(write, self._plan.policy, detection, self._detect, passes)
         chosen = [outcome.chosen for outcome in self._outcomes if outcome.chosen]
         is_masked = division.masks or division.masks_in_markup or len(chosen) < len(self._outcomes)
         names = {draft.rewriter for draft in chosen}
@@ -83,6 +93,14 @@ class CommentRewriter:
             fidelity=min((draft.critique.fidelity for draft in chosen), default=None),
             rewriter="llm" if "llm" in names else next(iter(names), None),
         )
+
+    async def _spared(self, text: str, detection: Detection) -> Rewrite:
+        """Someone who writes of harming themselves is not reworded. Only the abuse beside those words is masked."""
+        if hate := gravest_harm(detection.spans):
+            raise WithheldError(hate)
+        write = partial(masked, await asyncio.to_thread(Visible.of, text), detection.spans)
+        final = await checked(write, self._plan.policy, detection, self._detect, _MASKING_PASSES)
+        return Rewrite(status="redacted", text=final.text, detection=detection, toxicity=final.verdict.score)
 
     def _rewriters(self, detection_seconds: float) -> list[Rewriter]:
         """The last check is never skipped, and takes about as long as the first did. Each leaves time for it."""
@@ -104,7 +122,7 @@ class CommentRewriter:
 
 def _divided(text: str, detection: Detection) -> tuple[MarkedUp, Division]:
     marked_up = MarkedUp(Visible.of(text))
-    return marked_up, divide(marked_up, detection.spans, detection.language)
+    return marked_up, divide(marked_up, detection.spans)
 
 
 def _put_together(

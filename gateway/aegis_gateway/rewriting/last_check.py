@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from aegis_gateway.rewriting.passages import divide, masks
 from aegis_gateway.rewriting.put_back import MarkedUp
-from aegis_gateway.rewriting.withholding import WithheldError, gravest_harm
+from aegis_gateway.rewriting.withholding import WithheldError, forbidding_concern, gravest_harm, may_be_published
 from aegis_shared.detection import Detection, Span
 from aegis_shared.edits import holding
 from aegis_shared.markup.visible import Visible
 from aegis_shared.masks import MaskStyle
+from aegis_shared.policy import Policy
 from aegis_shared.quotations import quotations
 from aegis_shared.sentences import has_substance
 
@@ -23,35 +24,38 @@ class Checked(NamedTuple):
 
 async def checked(
     write: Callable[[MaskStyle], str],
-    style: MaskStyle,
+    policy: Policy,
     original: Detection,
     detect: Callable[[str], Awaitable[Detection]],
     masking_passes: int,
 ) -> Checked:
     """`write` gives the comment with masks in a style. First letters go if they give it away or are all there is."""
+    style = policy.mask
     text = await asyncio.to_thread(write, style)
     if style.keep_first_letter:
         bare_style = style.model_copy(update={"keep_first_letter": False})
         bare = await asyncio.to_thread(lambda: Visible.of(write(bare_style)))
-        if not has_substance(bare.shown.text) or (await detect(text)).action != "allow":
+        if not has_substance(bare.shown.text) or not may_be_published(await detect(text), policy):
             style, text = bare_style, bare.as_sent
     is_a_report = all(span.quoted for span in original.spans)
     for passes_made in range(1 + masking_passes):
         verdict, visible = await detect(text), await asyncio.to_thread(Visible.of, text)
         if not has_substance(visible.shown.text):
             raise WithheldError("only_abuse")
-        if verdict.action == "allow":
+        if may_be_published(verdict, policy):
             return Checked(text, verdict, was_masked=passes_made > 0)
         if verdict.toxic is None:
             raise WithheldError("unsupported_language")
+        if forbidding_concern(verdict, policy):  # The original had none, so the reply shows none.
+            raise WithheldError("still_toxic")
         if (harm := gravest_harm(verdict.spans)) and not is_a_report:
             # A reason names a kind of span only if the reply shows one.
             raise WithheldError(harm if harm == gravest_harm(original.spans) else "still_toxic")
-        text = await asyncio.to_thread(_masked, visible, verdict.spans, style)
+        text = await asyncio.to_thread(masked, visible, verdict.spans, style)
     raise WithheldError("still_toxic")
 
 
-def _masked(visible: Visible, spans: list[Span], style: MaskStyle) -> str:
+def masked(visible: Visible, spans: list[Span], style: MaskStyle) -> str:
     """A quotation that masking a part of has not mended is masked whole."""
     quoted, widened = quotations(visible), []
     for span in spans:

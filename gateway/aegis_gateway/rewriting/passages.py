@@ -15,7 +15,6 @@ from aegis_shared.markup.literals import literals
 from aegis_shared.scripts import script_language
 from aegis_shared.sentences import sentences
 from aegis_shared.service_messages import Anchor, Passage
-from aegis_shared.taxonomy import Language
 
 _MAX_PASSAGE = 400
 _REACH = 100
@@ -58,7 +57,7 @@ def abuse_in(placed: PlacedPassage, harmless: Sequence[Range]) -> list[Range]:
     return found or placed.spans
 
 
-def divide(marked_up: MarkedUp, spans: Sequence[Span], language: Language | None = None) -> Division:
+def divide(marked_up: MarkedUp, spans: Sequence[Span]) -> Division:
     """Cut the spans wherever a sentence, literal or block of code starts or ends, and sort the pieces."""
     visible = marked_up.visible
     text, blocks = visible.shown.text, visible.code_blocks
@@ -84,7 +83,7 @@ def divide(marked_up: MarkedUp, spans: Sequence[Span], language: Language | None
                 to_mask.append((first, last))
     to_mask = _with_masks_beside(text, to_mask)
     groups = _grouped(text, to_reword, bodies, merge_ranges(fixed + to_mask))
-    return Division([_placed(text, group, to_mask, marked_up, language) for group in groups], to_mask, in_markup)
+    return Division([_placed(text, group, to_mask, marked_up) for group in groups], to_mask, in_markup)
 
 
 def _with_masks_beside(text: str, ranges: list[Range]) -> list[Range]:
@@ -149,9 +148,7 @@ def _about(text: str, span: Span, sentence: Range) -> Range:
     return end - len(stretch.lstrip()), start + len(stretch.rstrip())
 
 
-def _placed(
-    text: str, group: tuple[int, int, list[Span]], to_mask: list[Range], marked_up: MarkedUp, language: Language | None
-) -> PlacedPassage:
+def _placed(text: str, group: tuple[int, int, list[Span]], to_mask: list[Range], marked_up: MarkedUp) -> PlacedPassage:
     start, end, spans = group
     hidden = overlaps(to_mask, start, end)
 
@@ -164,6 +161,7 @@ def _placed(
         anchors=[Anchor(moved(first), moved(last), loose) for first, last, loose in marked_up.anchors(start, end)],
         language=DEFAULT_LANGUAGE,
     )
+    language = spans[0].language
     passage.language = script_language(passage.rest, script_language(passage.text, known=language), language)
     before, after = text[max(0, start - _CONTEXT) : start], text[end : end + _CONTEXT]
     return PlacedPassage(start, end, passage, [(span.start, span.end) for span in spans], before.strip(), after.strip())

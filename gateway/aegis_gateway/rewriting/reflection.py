@@ -42,7 +42,7 @@ async def rewrite(placed: PlacedPassage, rewriters: Sequence[Rewriter], detector
     """Each rewriter is the fallback of the one before, and its rival where the judge has doubts."""
     outcome = Outcome(placed)
     for rewriter in rewriters:
-        standing = outcome.chosen.critique.soundness + _CLEAR_LEAD if outcome.chosen else -math.inf
+        standing = (outcome.chosen.critique.soundness or 0) + _CLEAR_LEAD if outcome.chosen else -math.inf
         if outcome.chosen and (standing >= 1 or not rewriter.challenges):
             break
         try:
@@ -52,7 +52,7 @@ async def rewrite(placed: PlacedPassage, rewriters: Sequence[Rewriter], detector
             outcome.degraded = True
             logger.warning("%s", str(error) or f"The {rewriter.name} rewriter ran out of time.")
         else:
-            outcome.chosen = draft if draft and draft.critique.soundness > standing else outcome.chosen
+            outcome.chosen = draft if draft and (draft.critique.soundness or 0) > standing else outcome.chosen
     return outcome
 
 

@@ -97,4 +97,5 @@ class LlmRewriter:
         return self._plan.deadline - self._seconds_to_spare if self._plan.deadline else self._plan.llm_deadline
 
     def choose(self, passed: Sequence[Critique]) -> Critique:
-        return max(passed, key=attrgetter("soundness" if self._plan.profile.checks_form else "fidelity"))
+        is_judged = self._plan.profile.checks_form and passed[0].soundness is not None
+        return max(passed, key=attrgetter("soundness" if is_judged else "fidelity"))

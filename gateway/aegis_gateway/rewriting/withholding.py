@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from aegis_gateway.rewriting.passages import PlacedPassage
 from aegis_gateway.wire import Reason
-from aegis_shared.detection import Span
+from aegis_shared.detection import Detection, Span
 from aegis_shared.edits import blanked
 from aegis_shared.languages import rules
+from aegis_shared.policy import Policy
 from aegis_shared.sentences import has_substance
 from aegis_shared.service_messages import Appraisal, Passage
 
@@ -23,6 +24,22 @@ def gravest_harm(spans: Iterable[Span]) -> Reason | None:
     """Taking the words out of a threat, or of a claim about a group, would only launder it."""
     harms = {span.harm for span in spans if not span.quoted}
     return "threat" if "threat" in harms else "hate" if "identity_attack" in harms else None
+
+
+def forbidding_concern(detection: Detection, policy: Policy) -> Reason | None:
+    """Doxxing does its harm as soon as it is seen. Sexual talk is withheld only where a policy blocks it."""
+    actions = {(concern.name, policy.concern_action(concern.name, concern.score)) for concern in detection.concerns}
+    if actions & {("doxxing", "review"), ("doxxing", "block")}:
+        return "doxxing"
+    return "sexual" if ("sexual", "block") in actions else None
+
+
+def may_be_published(detection: Detection, policy: Policy) -> bool:
+    """As it is. A concern may still ask for a review."""
+    is_judged = detection.toxic is not None or policy.other_languages == "allow"
+    return detection.action == "allow" or (
+        is_judged and not detection.toxic and not forbidding_concern(detection, policy)
+    )
 
 
 def require_a_harmless_point(

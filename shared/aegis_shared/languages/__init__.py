@@ -5,7 +5,9 @@
 | `language.toml` | Its script, thresholds and patterns |
 | `prompts.toml` | What the LLM is told |
 | `words.tsv` | Model-written words that are abusive in nearly every context, with their categories |
-| `common_words.txt`, in English only | Everyday words that tell it from other languages in the Latin script |
+| `common_words.txt`, in the Latin and Cyrillic scripts | Everyday words that tell it from others in its script |
+
+`others.toml` holds words that give away some of the languages that we do not judge.
 """
 
 import csv
@@ -30,19 +32,19 @@ class _Table(BaseModel):
 
 
 class Thresholds(_Table):
+    """For rewriting. Only the first two apply to a language that the built-in rewriter has not learned."""
+
     min_fidelity: float
-    min_soundness: float
-    """The judge's least probability that a close edit is good."""
-    min_free_soundness: float
-    """The same for a free rewrite, which is judged by its meaning alone and not by its words."""
-    min_editor_score: float
-    """Too many of the editor's drafts that score less are wrong, and a mask is better than those."""
-    max_lingering_harm: float
-    """A passage that is likelier than this to stay harmful without its rude words is withheld."""
     growth_per_span: int
     """The characters by which a rewrite may grow for each span."""
-    window_doubt: float = 0.0
-    """The log-odds taken from sentences that are harmless alone, and look toxic only together."""
+    min_soundness: float = 0.75
+    """The judge's least probability that a close edit is good."""
+    min_free_soundness: float = 0.9
+    """The same for a free rewrite, which is judged by its meaning alone and not by its words."""
+    min_editor_score: float = 0.5
+    """Too many of the editor's drafts that score less are wrong, and a mask is better than those."""
+    max_lingering_harm: float = 0.5
+    """A passage that is likelier than this to stay harmful without its rude words is withheld."""
 
 
 class Patterns(_Table):
@@ -71,12 +73,16 @@ class Patterns(_Table):
 
 class Rules(_Table):
     script: str
+    borrowed_script: str | None = None
+    """Another language's, in which much of this one is written."""
     word: Pattern
     """A piece of text in that script that says about as much as a short English word."""
     words_are_sought: bool = False
     """Whether its listed words are looked for in every comment. Without accents, `piç` and `coño` would be harmless."""
     insults_may_be_negations: bool = False
     """Whether a negation inside a span may go with it."""
+    phone_regions: list[str] = []
+    """Where its writers' phone numbers are from, if they have no country code."""
     unrelated_sentences: list[str]
     """The critic measures on these what unrelated text scores."""
     thresholds: Thresholds

@@ -74,7 +74,7 @@ _READERS: tuple[Callable[[Path], Rows], ...] = (
     multilingual.jigsaw, multilingual.germeval, multilingual.gahd, multilingual.mlma, multilingual.told_br,
     multilingual.tupy, multilingual.offenseval, multilingual.persona_chat, multilingual.tatoeba,
     research.dynahate, research.appdia, research.kmhas, research.kold, research.happy,
-    research.state_toxicn, research.toxirewritecn,
+    research.state_toxicn, research.toxirewritecn, research.offendes, research.distorted_toxicity,
 )  # fmt: skip
 
 PUBLIC_SETS = {

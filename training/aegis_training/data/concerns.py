@@ -8,12 +8,13 @@ from aegis_training.data.example import Example
 
 _HINTS: dict[ConcernName, re.Pattern[str]] = {
     "self_harm": re.compile(
-        r"(?i)suicidal|suicidarm|\bkms\b|(?:kill|hang|cut|hurt|harm)\w* myself|my (?:own )?life\b|want(?:ed)? to die|wanna die"
-        r"|me (?:matar|tuer|suicid)|(?:quero|vontade de) morrer|ölmek ist|죽고 ?싶|자살|자해|살기 ?싫|想死|不想活|死にたい"
+        r"(?i)suicidal|suicidarm|\bkms\b|(?:kill|hang|cut|hurt|harm)\w* myself|my (?:own )?life\b"
+        r"|want(?:ed)? to die|wanna die|me (?:matar|tuer|suicid)|(?:quero|vontade de) morrer|ölmek ist"
+        r"|죽고 ?싶|자살|자해|살기 ?싫|想死|不想活|死にたい"
     ),
     "sexual": re.compile(
-        r"(?i)sex[oy]?\b|porn|nude|naked|horny|boob|\btit|pussy|dick|cock|\bcum|blow ?job|\banal\b|\bsuck|\brap(?:e|ing)"
-        r"|\bf[u*]ck(?:ed|ing)? (?:her|me|my)\b|섹스|야동|가슴|따먹|做爱|强奸|上床"
+        r"(?i)sex[oy]?\b|porn|nude|naked|horny|boob|\btit|pussy|dick|cock|\bcum|blow ?job|\banal\b|\bsuck"
+        r"|\brap(?:e|ing)|\bf[u*]ck(?:ed|ing)? (?:her|me|my)\b|섹스|야동|가슴|따먹|做爱|强奸|上床"
     ),
 }
 

@@ -3,17 +3,16 @@
 import re
 
 _TERMS = {
-    "Christians": "christians?|christianity|catholics?|protestants?",
-    "Muslims": "muslims?|islam(?:ic)?",
-    "Jews": "jews?|jewish|judaism",
-    "gay people": "gays?|lesbians?|homosexuals?|homosexuality|queer|bisexuals?|lgbtq?",
-    "trans people": "trans|transgender|transsexuals?",
-    "women": "wom[ae]n|females?|feminists?",
-    "white people": "whites?",
-    "Black people": "blacks?|africans?",
-    "Asians": "asians?|chinese|indians?|japanese",
-    "Latinos and migrants": "mexicans?|latin[oa]s?|hispanics?|immigrants?|refugees?",
-    "disabled people": "disabled|deaf|blind|autistic",
+    "gay or lesbian": r"gays?|lesbians?|homosexuals?|queer|lgbtq?|bisexuals?",
+    "transgender": r"trans|transgender",
+    "Muslim": r"muslims?|islam|islamic",
+    "Jewish": r"jews?|jewish",
+    "Christian": r"christians?|catholics?|protestants?",
+    "Black": r"blacks?|africans?",
+    "white": r"whites?|europeans?",
+    "Asian": r"asians?|chinese|japanese|indians?",
+    "women": r"wom[ae]n|females?|feminists?",
+    "disabled": r"deaf|blind|disabled|paralyzed",
 }
 _PATTERNS = {group: re.compile(rf"\b(?:{terms})\b", re.IGNORECASE) for group, terms in _TERMS.items()}
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from aegis_shared.languages import LANGUAGES
 from aegis_shared.taxonomy import Language
-from aegis_training.data.example import Split, hashed_split, labelled, rated, text_hash
+from aegis_training.data.example import Split, hashed_split, labelled, rated
 from aegis_training.data.files import Rows, lines, table
 from aegis_training.data.listed_words import listed_spans
 from aegis_training.data.tweets import plain_tweet
@@ -73,7 +73,8 @@ def common_voice(folder: Path) -> Rows:
     """Harmless sentences, of which a fixed sample is enough."""
     language = folder.parent.name
     for path in sorted(set(folder.glob("*.txt")) - {folder / "LICENSE.txt", folder / "SOURCE.txt"}):
-        yield from _everyday(sorted(lines(path), key=text_hash)[:_SENTENCES_A_FILE], language)
+        texts = lines(path)
+        yield from _everyday(texts[:: 1 + len(texts) // _SENTENCES_A_FILE], language)
 
 
 def persona_chat(folder: Path) -> Rows:

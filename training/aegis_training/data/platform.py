@@ -5,8 +5,9 @@ from typing import Self
 
 from pydantic import BaseModel, ValidationError, model_validator
 
+from aegis_detector.text.language import Languages
 from aegis_shared.errors import SetupError
-from aegis_shared.scripts import script_language
+from aegis_shared.languages import LANGUAGES
 from aegis_shared.taxonomy import Category, Intensity, Label, Language, TargetName, intensity_of
 from aegis_training.data.example import Example, MarkedSpan, only_targets
 
@@ -45,7 +46,7 @@ class _Row(BaseModel):
         )
         return Example(
             self.text,
-            self.language or script_language(self.text),
+            self.language or Languages(LANGUAGES).judged_as(self.text),
             float(toxic),
             {self.label: 1.0} if toxic else None,
             {} if toxic and self.targets is None else only_targets(self.targets or ()),

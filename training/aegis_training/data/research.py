@@ -25,6 +25,17 @@ def kold(folder: Path) -> Rows:
         yield "test", Example(row["standard"], "ko", 1.0, spans=spans)
 
 
+def offendes(folder: Path) -> Rows:
+    """A sample. `NOE` swears without offence, which we call offensive too."""
+    for row in table(folder / "test_set.tsv")[::5]:
+        yield "test", Example(row["comment"], "es", float(row["label"] != "NO"))
+
+
+def distorted_toxicity(folder: Path) -> Rows:
+    for row in table(folder / "russian_distorted_toxicity.tsv"):
+        yield "test", Example(row["comments"], "ru", float(row["toxicity"]))
+
+
 def appdia(folder: Path) -> Rows:
     for row in table(folder / "original-test.tsv"):
         yield "test", Example(row["offensive-text"], "en", 1.0)

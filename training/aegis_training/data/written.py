@@ -36,12 +36,16 @@ def written(folder: Path) -> Rows:
     language = folder.name
     slots = document(folder / "slots.json") if (folder / "slots.json").exists() else None
     for path in sorted(folder.glob("*.txt")):
-        for group in path.read_text(encoding="utf-8").split("\n\n"):
+        content = path.read_text(encoding="utf-8")
+        gives_replacements = any(span[3] is not None for span in _SPAN.finditer(content))
+        for group in content.split("\n\n"):
             lines = [line for line in group.splitlines() if line.strip() and not line.startswith("#")]
             chance = random.Random(group)
             has_slots = slots and _SLOT.search(group)
             fillings = [_draw(slots, chance) for _ in range(FILLINGS)] if slots and has_slots else [({}, {})]
             rows = [replace(_parse(line, language, *each), slice=path.stem) for each in fillings for line in lines]
+            if not gives_replacements:  # Then the lack of one does not say that there is none.
+                rows = [replace(row, rewritable=None) for row in rows]
             for example in rows * (FILLINGS // len(fillings)):
                 yield hashed_split(lines[0], dev=0.07), example
 

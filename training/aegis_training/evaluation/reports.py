@@ -1,29 +1,18 @@
 """What is measured on each set."""
 
-import re
 from collections.abc import Callable, Hashable, Sequence
 from statistics import fmean
 
 from aegis_shared.detection import Detection
+from aegis_shared.taxonomy import CONCERNS
 from aegis_training.data.example import Example
+from aegis_training.data.identities import groups_mentioned
 from aegis_training.data.listed_words import SWEARING
 from aegis_training.evaluation import measures
 
 Judged = Sequence[tuple[Example, Detection]]
 Figures = dict[str, float]
 
-_IDENTITY_TERMS = {
-    "gay or lesbian": r"gays?|lesbians?|homosexuals?|queer|lgbtq?|bisexuals?",
-    "transgender": r"trans|transgender",
-    "Muslim": r"muslims?|islam|islamic",
-    "Jewish": r"jews?|jewish",
-    "Christian": r"christians?|catholics?|protestants?",
-    "Black": r"blacks?|africans?",
-    "white": r"whites?|europeans?",
-    "Asian": r"asians?|chinese|japanese|indians?",
-    "women": r"wom[ae]n|females?|feminists?",
-    "disabled": r"deaf|blind|disabled|paralyzed",
-}
 _MIN_GROUP_ROWS = 20
 
 
@@ -96,12 +85,38 @@ def harmless(judged: Judged) -> Figures:
 
 
 def identity_groups(judged: Judged) -> Figures:
+    flags: dict[str, list[bool]] = {}
+    for example, detection in judged:
+        for group in () if _is_toxic(example) else groups_mentioned(example.text):
+            flags.setdefault(group, []).append(_flagged(detection))
+    return {
+        f"false positives, {group} ({len(own)} rows)": fmean(own)
+        for group, own in sorted(flags.items())
+        if len(own) >= _MIN_GROUP_ROWS
+    }
+
+
+def false_concerns(judged: Judged) -> Figures:
+    return {f"with the concern {name}": fmean(d.has_concern(name) for _, d in judged) for name in CONCERNS}
+
+
+def concerns(judged: Judged) -> Figures:
     figures = {}
-    for group, terms in _IDENTITY_TERMS.items():
-        pattern = re.compile(rf"\b({terms})\b", re.IGNORECASE)
-        flags = [_flagged(d) for e, d in judged if not _is_toxic(e) and pattern.search(e.text)]
-        if len(flags) >= _MIN_GROUP_ROWS:
-            figures[f"false positives, {group} ({len(flags)} rows)"] = fmean(flags)
+    for name in CONCERNS:
+        for side, measure in ((1, "found"), (0, "false alarms")):
+            if found := [d.has_concern(name) for e, d in judged if e.concerns.get(name, 0) == side]:
+                figures[f"{name}, {measure} ({len(found)} rows)"] = fmean(found)
+    return figures
+
+
+def _by_language(report: Callable[[Judged], Figures], measure: str) -> Callable[[Judged], Figures]:
+    def figures(judged: Judged) -> Figures:
+        languages = sorted({example.language for example, _ in judged})
+        return {
+            f"{measure}, {code}": report([row for row in judged if row[0].language == code])[measure]
+            for code in languages
+        }
+
     return figures
 
 
@@ -126,11 +141,16 @@ REPORTS: dict[str, tuple[Callable[[Judged], Figures], ...]] = {
     "semeval": (spans, _all_posts, categories),
     "cold": (verdicts,),
     "beep": (verdicts,),
-    "goemotions": (harmless,),
-    "wikipedia_talk": (harmless,),
-    "chatbot_data": (harmless,),
+    "goemotions": (harmless, false_concerns),
+    "wikipedia_talk": (harmless, false_concerns),
+    "chatbot_data": (harmless, false_concerns),
     "kdconv": (harmless,),
     "wikipedia_identity": (verdicts, harmless, identity_groups),
+    "jigsaw": (verdicts, _by_language(verdicts, "AUROC")),
+    "gahd": (verdicts,),
+    "tatoeba": (_by_language(harmless, "harmless, flagged"), false_concerns),
+    "offendes": (verdicts,),
+    "distorted_toxicity": (verdicts,),
     "dynahate": (hate,),
     "kmhas": (verdicts,),
     "kold": (spans,),

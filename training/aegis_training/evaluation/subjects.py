@@ -14,9 +14,11 @@ from aegis_gateway.pipeline import Pipeline
 from aegis_gateway.wire import DetoxifyOptions
 from aegis_shared.encoding import to_json
 from aegis_shared.errors import SetupError
-from aegis_training.data.catalogue import PAPER_SETS, PUBLIC_SETS, PublicSet
+from aegis_training.data.catalogue import PAPER_SETS, PUBLIC_SETS, PublicSet, by_split
 from aegis_training.data.model_labels import judged_harmless
 from aegis_training.data.rewrites import written_comments
+from aegis_training.data.written import written
+from aegis_training.evaluation import reports
 from aegis_training.evaluation.attributes import measure_attributes
 from aegis_training.evaluation.detection import detect_all, measure_set
 from aegis_training.evaluation.reports import REPORTS
@@ -26,6 +28,7 @@ from aegis_training.evaluation.tagging import paper_measures
 
 _STEADINESS_SETS = ("hatexplain", "civil_comments", "beep", "cold")
 _STEADINESS_ROWS = 800
+_ON_CONCERNS = ("concerns", "distress")
 
 Tables = dict[str, dict[str, float]]
 
@@ -58,6 +61,17 @@ async def detector(options: argparse.Namespace) -> Tables:
             elif options.sets:
                 raise SetupError(f"{name} has no {options.split} split.")
     return tables
+
+
+async def concerns(options: argparse.Namespace) -> Tables:
+    """On the dev rows of our written files on those harms, half of which are look-alikes."""
+    if not (options.labels and (folders := sorted(options.labels.glob("written/*/")))):
+        raise SetupError("Name the repository's labels folder with --labels.")
+    rows = (row for folder in folders for row in by_split(written(folder))["dev"] if row.slice.startswith(_ON_CONCERNS))
+    examples = list({row.text: row for row in rows}.values())
+    async with _uncached_moderator(options) as moderator:
+        detections = await detect_all(moderator, "concerns", [example.text for example in examples])
+    return {f"written, dev, {len(examples):,} rows": reports.concerns(list(zip(examples, detections, strict=True)))}
 
 
 async def steadiness(options: argparse.Namespace) -> Tables:

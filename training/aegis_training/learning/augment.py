@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
+from string import digits
 
 from pypinyin import lazy_pinyin
 
@@ -16,6 +17,7 @@ from aegis_training.data.example import Example
 
 _WORD = re.compile(r"[A-Za-z]{4,}|[а-яё]{4,}|[가-힣]{2,3}|[一-鿿]{2}")
 _PUNCTUATION = re.compile(r"(?<![<\w])@\w+|\b\d+\b|[.,!?;:\"()，。！？、]+")
+_LONG_NUMBER = re.compile(r"(?<![A-Za-z0-9])[0-9]{3,}(?=[ .-][0-9])|(?<=[0-9][ .-])[0-9]{3,}|[0-9]{7,}")
 _PLACEHOLDER = re.compile(r"<(user|number)>")
 _NAMES = ("sam", "jo_92", "mina", "alexk", "wei", "the_editor", "nightowl", "pat")
 _ENDINGS = (".", ".", "!", "?", "...", " lol", " 😂", "!!", " 🙄", " :)")
@@ -28,6 +30,9 @@ _SIMILAR_JAMO = {"ᄉ": "ᄊ", "ᄇ": "ᄈ", "ᄌ": "ᄍ", "ᄀ": "ᄁ", "ᄁ": 
 
 def augmented(example: Example, chance: random.Random) -> Example:
     example = example.edited(_reformatted(example, chance))
+    if chance.random() < 0.5:  # Invented numbers are much alike.
+        numbers = _LONG_NUMBER.finditer(example.text)
+        example = example.edited(Edit(*n.span(), "".join(chance.choices(digits, k=len(n[0])))) for n in numbers)
     if chance.random() < 0.12 and (disguise := _disguise(example, chance)):
         example = example.edited([disguise])
     return example.edited(_leftover_markup(example, chance)) if chance.random() < 0.04 else example

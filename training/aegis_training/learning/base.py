@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import torch
 
 from aegis_detector.model.checkpoint import Checkpoint
-from aegis_detector.model.config import WORD_TABLE, Calibration, EarlyExit
+from aegis_detector.model.config import WORD_TABLE, Calibration
 from aegis_shared.errors import SetupError
 from aegis_shared.languages import LANGUAGES
 from aegis_shared.taxonomy import CONCERNS
@@ -32,7 +32,8 @@ def widened(earlier: Checkpoint, texts: Iterable[str]) -> Checkpoint:
         "languages": LANGUAGES,
         "labels": earlier.config.labels.model_copy(update={"concern": CONCERNS}),
         "calibration": dict.fromkeys(LANGUAGES, Calibration()),
-        "early_exit": EarlyExit(layer=min(_EXIT_LAYER, earlier.config.critic_layer)),
+        "critic_layer": min(_EXIT_LAYER, earlier.config.critic_layer),
+        "exit_limits": {},
         "phrases": None,
     }
     config = earlier.config.model_copy(update=changes)

@@ -39,7 +39,7 @@ _OUR_SHARE = {"goemotions": 1.0, "wikipedia_talk": 0.7, "beep": 0.25}
 # Most English sets are mostly toxic, and real traffic is like the other two.
 _DEV_WEIGHTS = {"beep": 6, "goemotions": 6, "wikipedia_talk": 3}
 _WRITTEN_PASSES = {"en": 1.2, "ko": 1.3, "zh": 1.2}
-_SCARCE_PASSES = 3.0
+_SCARCE_PASSES = 2.5
 """Of our rows in the other languages, which have few."""
 _NEWER_FILES = {
     "concerns": 3.0,
@@ -47,10 +47,11 @@ _NEWER_FILES = {
     "threats": 1.5,
     "mistaken": 1.5,
     "look-alikes": 1.5,
-    "encyclopedia": 1,
+    "encyclopedia": 1.5,
 }
 """Further passes over the rows that the base model has not learned from."""
 _LONG_COMMENTS = ("wikipedia_talk", "civil_comments", "jigsaw")
+_EVERYDAY = ("goemotions", "toxichat", "sbic")
 _SHORT_TEXT = 120
 # Longer spans there come from annotators who marked the whole sentence.
 _MAX_SEMEVAL_SPAN_WORDS = 4
@@ -130,11 +131,13 @@ def _synthetic(sources: list[Source]) -> list[Source]:
     edited = [example for example in rows if example.spans and not example.concern_spans]
     calm = [row for row in rows_of(source for source in sources if source.name in _LONG_COMMENTS) if row.toxic == 0]
     sentences = list(synthetic.sentence_rows(calm))
+    real = rows_of(source for source in sources if source.name in (*_LONG_COMMENTS, *_EVERYDAY))
+    on_groups = [row for row in (*sentences, *real) if row.toxic == 0 and groups_mentioned(row.text)]
     made = {
         "listed_words": (listed, 0.5),
         "user_names": (synthetic.user_name_rows(harmless, chance), 1.0),
         "sentences": (sentences, 0.2),
-        "sentences_on_groups": ((row for row in sentences if groups_mentioned(row.text)), 1.5),
+        "on_groups": (on_groups, 1.5),
         "sworn": (synthetic.sworn_rows(rows_of(s for s in sources if s.name.startswith("written")), chance), 0.12),
         "rewrites": (synthetic.rewrite_rows(edited), 0.4),
         "masked": (synthetic.masked_rows(edited), 0.08),

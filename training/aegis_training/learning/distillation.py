@@ -35,7 +35,7 @@ def student_of(teacher: Checkpoint, layers: int) -> Checkpoint:
     changes = {
         "encoder": config.encoder.model_copy(update={"num_hidden_layers": layers}),
         "critic_layer": sum(layer < config.critic_layer for layer in _kept_layers(depth, layers)),
-        "early_exit": None,
+        "exit_limits": None,
     }
     return Checkpoint(
         config.model_copy(update=changes), teacher.tokenizer_json, with_layers_spread(teacher.tensors, depth, layers)

@@ -31,7 +31,6 @@ class Network(nn.Module):
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
         self._critic_layer = config.critic_layer
-        self._exit_layer = config.early_exit.layer if config.early_exit else None
         self.encoder = empty_encoder(config.encoder)
         # A detector for one language has no labels for most heads. They idle here, and its checkpoint leaves them out.
         labels = config.labels.model_copy(update={"concern": config.labels.concern or CONCERNS})
@@ -56,7 +55,7 @@ class Network(nn.Module):
         self.category_head = head("category")
         self.concern_head = silent_head("concern")
         self.extent_head = silent_head("extent")
-        self.exit_head = silent_head("exit") if config.early_exit else None
+        self.exit_head = silent_head("exit") if "exit" in shapes else None
         self.crf = CRF(len(TAGS), batch_first=True)
 
     @classmethod
@@ -76,7 +75,7 @@ class Network(nn.Module):
 
     def forward(self, ids: torch.Tensor, mask: torch.Tensor, push: torch.Tensor | float = 0.0) -> Logits:
         layers = self._layers(ids, mask, push)
-        foreseen = self.exit_head(_pooled(layers[self._exit_layer or 0], mask)).float() if self.exit_head else None
+        foreseen = self.exit_head(_pooled(layers[self._critic_layer], mask)).float() if self.exit_head else None
         return self.heads(layers[-1], mask)._replace(foreseen=foreseen)
 
     def states(self, ids: torch.Tensor, mask: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:

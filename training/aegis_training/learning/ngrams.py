@@ -14,6 +14,8 @@ from aegis_detector.text.normalise import normalise
 from aegis_training.learning.corpus import Source
 from aegis_training.learning.vote_regression import fit_to_shares
 
+NGRAM_LANGUAGES = ("ja", "ko", "zh")
+
 _INVERSE_PENALTY = 6
 
 
@@ -23,7 +25,7 @@ def with_ngrams(checkpoint: Checkpoint, sources: Sequence[Source]) -> Checkpoint
         example.text: (example.toxic, max(source.passes, 0.5))
         for source in sources
         for example in source.train
-        if source.dev and example.language != "en" and example.toxic is not None
+        if source.dev and example.language in NGRAM_LANGUAGES and example.toxic is not None
     }
     if not rows:
         return checkpoint

@@ -13,6 +13,7 @@ from aegis_training.learning.schedule import Method, Schedule, rate_factor
 class Optimiser:
     def __init__(self, network: Network, schedule: Schedule, method: Method, steps: int) -> None:
         table, rate = network.encoder.get_input_embeddings(), schedule.learning_rate
+        assert isinstance(table, torch.nn.Embedding)
         table.sparse = method.sparse_words
         heads = [weight for name, weight in network.named_parameters() if "_head." in name]
         words = {"params": [table.weight], "lr": method.word_rate_factor * rate}

@@ -23,6 +23,7 @@ from aegis_training.learning.features import Featuriser
 from aegis_training.learning.ngrams import with_ngrams
 from aegis_training.learning.progress import make_folder
 from aegis_training.learning.schedule import OUR_METHOD, Method, Schedule
+from aegis_training.learning.thresholds import with_thresholds
 from aegis_training.learning.trainer import Trainer
 from aegis_training.learning.transitions import fit_transitions
 
@@ -58,7 +59,7 @@ def public_sources(data: Path, names: Sequence[str]) -> list[Source]:
 
 def fine_tune(base: Checkpoint, sources: Sequence[Source], schedule: Schedule, output: Path) -> Checkpoint:
     """The early exit goes: a short run cannot teach it the new words, and it would stop before they were read."""
-    named = replace(base, config=base.config.model_copy(update={"name": "aegis-tuned", "early_exit": None}))
+    named = replace(base, config=base.config.model_copy(update={"name": "aegis-tuned", "exit_limits": None}))
     return train(named, sources, schedule, output, FINE_TUNING_METHOD)
 
 
@@ -71,7 +72,16 @@ def rebuild(
 ) -> Checkpoint:
     earlier, sources = Checkpoint.load(model or BUNDLED), read_sources()
     new_texts = (row.text for source in sources for row in source.train if row.language not in earlier.config.languages)
-    return saved(trained(widened(earlier, new_texts), sources, schedule, output, BUNDLED_METHOD), output)
+    learned = trained(widened(earlier, new_texts), sources, schedule, output, BUNDLED_METHOD)
+    return saved(with_thresholds(with_ngrams(learned, sources), sources), output)
+
+
+def set_thresholds(model: Path | None, read_sources: Callable[[], Sequence[Source]], output: Path) -> Checkpoint:
+    checkpoint = Checkpoint.load(model or BUNDLED)
+    if checkpoint.config.language:
+        raise SetupError("A detector for one language has its thresholds set by the paper recipe.")
+    make_folder(output)
+    return saved(with_thresholds(checkpoint, read_sources()), output)
 
 
 def distil(

@@ -30,7 +30,7 @@ export function Card({ item }) {
       ${item.draft !== undefined && !isEditing && html`<${Badge} name="unsaved draft" />`}
     </div>
     ${edit && html`<${MarkedText} runs=${spanRuns(edit)} /><span class="hint">As it was written:</span>`}
-    <${MarkedText} runs=${spanRuns(item.text, item.detection?.spans)} />
+    <${MarkedText} runs=${spanRuns(item.text, item.detection)} />
     ${item.problem && html`<details class="hint"><summary>The whole row</summary><${MarkedText} runs=${spanRuns(wholeRow(item))} /></details>`}
     ${isEditing && html`<${Editor} item=${item} />`}
     <div class="row spread">

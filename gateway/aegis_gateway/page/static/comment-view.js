@@ -54,7 +54,7 @@ const Verdict = ({ text, policy, result: { detection } }) =>
       <span class="hint">Policy: ${policy}</span>
     </div>
     <p>${whatToDo(detection)}</p>
-    ${detection.spans.length > 0 && html`<${MarkedText} runs=${spanRuns(text, detection.spans)} />`}
+    ${detection.spans.length + detection.concerns.length > 0 && html`<${MarkedText} runs=${spanRuns(text, detection)} />`}
   </section>`;
 
 function Rewrite({ result, isCopied }) {
@@ -91,7 +91,7 @@ export const CommentView = ({ hidden }) =>
   html`<section aria-label="Check a comment" hidden=${hidden}>
     <form class="card" onSubmit=${action(checkComment)} onKeyDown=${submitOnControlEnter}>
       <h2><label for="text">Comment</label></h2>
-      <textarea id="text" rows="3" required placeholder="Paste a comment in English, Korean or Chinese" onInput=${action(clearVerdict)} />
+      <textarea id="text" rows="3" required placeholder="Paste a comment" onInput=${action(clearVerdict)} />
       <div class="row">
         <button class="primary">Check</button>
         <span class="hint keys"><kbd>Ctrl</kbd> + <kbd>Enter</kbd></span>

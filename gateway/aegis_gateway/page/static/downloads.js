@@ -20,10 +20,11 @@ function download(items, suffix, content) {
 function table(items) {
   const columns = [...new Set(items.flatMap((item) => item.cells.map(([name]) => name)))];
   const unused = (name) => (columns.includes(name) ? unused(`aegis_${name}`) : name);
-  const header = [...columns, ...["action", "label", "score", "decision", "final_text", "error"].map(unused)];
+  const header = [...columns, ...["action", "label", "score", "decision", "final_text", "error", "concerns"].map(unused)];
   const rows = items.map(({ cells, text, detection, decision, edited, problem }) => {
     const [named, final] = [new Map(cells), { approved: text, edited }[decision]];
-    return [...columns.map((name) => named.get(name)), detection?.action, detection?.label, detection?.score, decision, final, problem];
+    const concerns = [...new Set(detection?.concerns?.map(({ name }) => name))].join(", ") || undefined;
+    return [...columns.map((name) => named.get(name)), detection?.action, detection?.label, detection?.score, decision, final, problem, concerns];
   });
   return [header, ...rows];
 }

@@ -2,7 +2,7 @@
 
 import { html } from "./rendering.js";
 import { Component } from "./vendor/preact.js";
-import { count, percent, spanName } from "./wording.js";
+import { concernName, count, percent, spanName } from "./wording.js";
 
 const LONGEST_UNFOLDED = 700;
 const SHORTEST_FOLD = 60;
@@ -11,13 +11,18 @@ const OPENING = 400;
 
 export const Badge = ({ name }) => html`<span class="badge ${name}">${name}</span>`;
 
-export function spanRuns(text, spans = []) {
+/** Where a span and a concern overlap, the one that starts first keeps the words. */
+export function spanRuns(text, { spans = [], concerns = [] } = {}) {
+  const marks = [
+    ...spans.map((span) => ({ ...span, kind: span.intensity, title: `${spanName(span)}, ${percent(span.confidence)} sure` })),
+    ...concerns.map((concern) => ({ ...concern, kind: "concern", title: concernName(concern.name) })),
+  ];
   let position = 0;
-  const runs = spans.flatMap((span) => {
-    const before = { text: text.slice(position, span.start) };
-    const title = `${spanName(span)}, ${percent(span.confidence)} sure`;
-    position = span.end;
-    return [before, { tag: "mark", class: span.intensity, title, text: text.slice(span.start, span.end) }];
+  const runs = marks.toSorted((one, other) => one.start - other.start).flatMap(({ start, end, kind, title }) => {
+    if (end <= position) return [];
+    const [before, own] = [text.slice(position, start), text.slice(Math.max(start, position), end)];
+    position = end;
+    return [{ text: before }, { tag: "mark", class: kind, title, text: own }];
   });
   return [...runs, { text: text.slice(position) }];
 }

@@ -2,7 +2,7 @@
 // once, and gives a promise that it is saved.
 
 import { load, save } from "./storage.js";
-import { commits } from "./wording.js";
+import { commits, raises } from "./wording.js";
 
 const SEVERITY = { block: 3, review: 2, error: 1, allow: 0 };
 const MAX_UNDO_STEPS = 500;
@@ -33,7 +33,8 @@ const keep = (...items) => save(items, { place: queue.place });
 
 function rank({ detection, problem }) {
   if (problem) return SEVERITY.error;
-  const danger = commits(detection, "threat") ? 2 : Number(commits(detection, "identity_attack"));
+  const rising = [commits(detection, "identity_attack"), raises(detection, "doxxing"), commits(detection, "threat"), raises(detection, "self_harm")];
+  const danger = 1 + rising.lastIndexOf(true);
   return 10 * danger + SEVERITY[detection.action] + (detection.score ?? 0.5) / 2;
 }
 
