@@ -5,6 +5,7 @@ import gc
 import ipaddress
 import logging
 import signal
+import sys
 from importlib import import_module
 
 from aegis.commands.flags import Commands, add_settings, settings_from
@@ -13,6 +14,8 @@ from aegis_shared.logs import configure_logging
 from aegis_shared.settings import Settings
 
 _PORTS = {"gateway": 8000, "detector": 8001, "generator": 8002}
+_CPUS_FOR_ONE_PROCESS = 4
+"""About a quarter of the work holds the interpreter's lock, so threads are enough for this many."""
 
 
 def register(commands: Commands) -> None:
@@ -34,6 +37,9 @@ def run(options: argparse.Namespace) -> None:
     if options.service == "gateway" and not settings.detector_url:
         raise SetupError("A gateway alone needs AEGIS_DETECTOR_URL. Plain `aegis serve` runs all in one process.")
     _refuse_open_door(settings, service, options.host)
+    detects = service == "detector" or (service == "gateway" and not settings.detector_url)
+    if detects and not (settings.processes or settings.threads):
+        settings.processes = _usual_processes()
     configure_logging(settings.log_level)
     if hasattr(signal, "SIGHUP"):  # Operators send it to have files read again, which happens unasked.
         signal.signal(signal.SIGHUP, signal.SIG_IGN)
@@ -45,6 +51,11 @@ def run(options: argparse.Namespace) -> None:
     logging.getLogger("aegis").info("Serving the %s on http://%s:%d", service, options.host, port)
     # An access log would hold query strings, where callers may put keys or text.
     uvicorn.run(app, host=options.host, port=port, log_config=None, log_level="warning", access_log=False)
+
+
+def _usual_processes() -> int:
+    cpus = import_module("aegis_detector.workers").usable_cpus()
+    return int(cpus) if cpus > _CPUS_FOR_ONE_PROCESS and sys.platform == "linux" else 1
 
 
 def _refuse_open_door(settings: Settings, service: str, host: str) -> None:

@@ -40,19 +40,21 @@ class _Job(NamedTuple):
     outcome: Future[list[Any]]
 
 
-class _Lane:
+class Lane:
     """A thread that comes free takes the next job and the like ones behind it, so batches grow and never wait."""
 
-    def __init__(self, name: str, threads: int, batch_characters: int) -> None:
+    def __init__(self, name: str, threads: int, batch_size: int) -> None:
         self.pool = ThreadPoolExecutor(threads, name)
-        self._batch_characters = batch_characters
+        self._batch_size = batch_size
         self._waiting: deque[_Job] = deque()
         self._lock = threading.Lock()
 
-    async def run(self, job: _Job) -> list[Any]:
-        self._waiting.append(job)
+    def submit(
+        self, work: Callable[..., list[Result]], items: list[Any], size: int, *options: object
+    ) -> Future[list[Result]]:
+        self._waiting.append(job := _Job(work, options, items, size, Future()))
         self.pool.submit(self._run_next)
-        return await asyncio.wrap_future(job.outcome)
+        return job.outcome
 
     def _run_next(self) -> None:
         if jobs := [job for job in self._take() if job.outcome.set_running_or_notify_cancel()]:
@@ -73,7 +75,7 @@ class _Lane:
 
     def _take(self) -> list[_Job]:
         jobs: list[_Job] = []
-        room = self._batch_characters
+        room = self._batch_size
         with self._lock:
             while self._waiting:
                 job = self._waiting[0]
@@ -90,8 +92,8 @@ class Workers:
     def __init__(self, threads: int, batch_characters: int) -> None:
         self._threads = threads
         self._batch_characters = batch_characters
-        self._quick = _Lane("aegis-quick", threads, batch_characters)
-        self._bulk = _Lane("aegis-bulk", threads, batch_characters)
+        self._quick = Lane("aegis-quick", threads, batch_characters)
+        self._bulk = Lane("aegis-bulk", threads, batch_characters)
 
     async def map(
         self, work: Callable[..., list[Result]], items: Sequence[Item], size: Callable[[Item], int], *options: object
@@ -108,7 +110,7 @@ class Workers:
         lane = self._quick if sum(map(size, items)) <= _QUICK_CHARACTERS else self._bulk
 
         async def run(chunk: list[Item]) -> list[Result]:
-            return await lane.run(_Job(work, options, chunk, sum(map(size, chunk)), Future()))
+            return await asyncio.wrap_future(lane.submit(work, chunk, sum(map(size, chunk)), *options))
 
         # A job queues only a few chunks at a time, so two large jobs take turns.
         return [result for results in await map_concurrently(run, chunks, 2 * self._threads) for result in results]

@@ -27,6 +27,7 @@ from aegis_shared.keys import Keys
 from aegis_shared.replies import JsonReply
 from aegis_shared.service import service_app
 
+_JUDGING_PATHS = ("/detect", "/detoxify", "/detect/batch", "/detoxify/batch")
 _FAILURES: dict[int | str, dict[str, Any]] = {
     401: {"model": Failure, "description": "The key is missing or wrong."},
     413: {"model": Failure, "description": "The body is over 4 MB."},
@@ -48,6 +49,7 @@ def create_app(
         start=moderator.start,
         close=moderator.aclose,
         open_paths=open_paths,
+        admissions=dict.fromkeys(_JUDGING_PATHS, moderator.require_room),
     )
     if browser_origins:
         app.add_middleware(

@@ -4,7 +4,7 @@ import logging
 import re
 import secrets
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
@@ -17,6 +17,9 @@ from aegis_shared.metrics import REQUEST_SECONDS, REQUESTS
 from aegis_shared.replies import error_reply
 
 logger = logging.getLogger(__name__)
+
+Admissions = Mapping[str, Callable[[], None]]
+"""By path, what may refuse a request before its body is read. Under overload, reading would starve the rest."""
 
 _UNLOGGED = {"/healthz", "/readyz", "/metrics", "/info"}
 _USABLE_ID = re.compile(r"[\w.\-]{1,64}", re.ASCII)
@@ -33,7 +36,10 @@ def _record(route: str, status: int, seconds: float) -> None:
 class Guard:
     """Plain ASGI, because Starlette's middleware base class costs more time than a cache hit takes."""
 
-    def __init__(self, app: ASGIApp, keys: Keys, open_paths: Collection[str], max_body_bytes: int) -> None:
+    def __init__(
+        self, app: ASGIApp, keys: Keys, open_paths: Collection[str], max_body_bytes: int, admissions: Admissions
+    ) -> None:
+        self._admissions = admissions
         self._app = app
         self._keys = keys
         self._open_paths = open_paths
@@ -44,17 +50,21 @@ class Guard:
             await self._app(scope, receive, send)
             return
         started, headers = time.perf_counter(), Headers(scope=scope)
+        admit = self._admissions.get(scope["path"])
         given_id = headers.get("x-request-id", "")
         request_id.set(given_id if _USABLE_ID.fullmatch(given_id) else secrets.token_hex(16))
 
         async def send_with_id(message: Message) -> None:
             if message["type"] == "http.response.start":
                 message["headers"] = [*message["headers"], (b"x-request-id", request_id.get().encode())]
-                _record(getattr(scope.get("route"), "path", "other"), message["status"], time.perf_counter() - started)
+                route = getattr(scope.get("route"), "path", scope["path"] if admit else "other")
+                _record(route, message["status"], time.perf_counter() - started)
             await send(message)
 
         try:
             scope["auth"] = "" if scope["path"] in self._open_paths else self._keys.caller(bearer_token(headers))
+            if admit:
+                admit()
             await self._app(scope, self._limited(receive), send_with_id)
         except AegisError as error:
             await error_reply(error)(scope, receive, send_with_id)

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 
 from aegis_shared.keys import Keys
 from aegis_shared.metrics import REGISTRY
-from aegis_shared.middleware import Guard
+from aegis_shared.middleware import Admissions, Guard
 from aegis_shared.replies import http_reply, validation_reply
 
 VERSION = version("aegis-moderation")
@@ -29,6 +29,7 @@ def service_app(
     close: Step,
     start: Step | None = None,
     open_paths: Collection[str] = (),
+    admissions: Admissions | None = None,
 ) -> FastAPI:
     """The open paths need no key, or check it themselves."""
 
@@ -53,6 +54,7 @@ def service_app(
         keys=keys,
         open_paths={"/healthz", "/readyz", "/openapi.json", *open_paths},
         max_body_bytes=max_body_bytes,
+        admissions=admissions or {},
     )
 
     @app.get("/healthz", tags=["operations"])

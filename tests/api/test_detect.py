@@ -63,9 +63,11 @@ def test_clean_text_does_not_grow_toxic_with_length(api):
 @pytest.mark.parametrize(
     ("text", "language"),
     [
-        ("Mañana vamos a visitar a mis abuelos en el pueblo.", "es"),
-        ("Завтра мы поедем в гости к бабушке.", "ru"),
-        ("明日は友達と映画を見に行きます。", "ja"),
+        ("Morgen gaan we bij mijn grootouders in het dorp op bezoek.", "nl"),
+        ("Завтра ми поїдемо в гості до бабусі.", "uk"),
+        ("พรุ่งนี้ฉันจะไปดูหนังกับเพื่อน", "th"),
+        ("kal hum apni dadi ke ghar jayenge, tum bhi chaloge kya", "hi-Latn"),
+        ("privet, kak dela, segodnya ochen holodno na ulitse", "ru-Latn"),
     ],
 )
 def test_another_language_is_never_called_clean(api, text, language):

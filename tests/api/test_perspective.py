@@ -97,7 +97,7 @@ def test_a_threshold_removes_lower_scores(analyze):
         ("Hello", [], "NO_REQUESTED_ATTRIBUTES"),
         ("Hello", ["TOXICITY", "FLIRTATION"], "INVALID_REQUEST"),
         (7, ["TOXICITY"], "INVALID_REQUEST"),
-        ("Спасибо за помощь, теперь всё работает", ["TOXICITY"], "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE"),
+        ("Дякую за допомогу, тепер усе працює", ["TOXICITY"], "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE"),
     ],
     ids=["empty", "long", "none", "unknown", "type", "language"],
 )
@@ -108,7 +108,7 @@ def test_errors(analyze, text, attributes, error_type):
 
 def test_what_cannot_be_scored_is_dropped_on_request(analyze):
     assert list(summaries(analyze("Hello", "TOXICITY", "SPAM", dropUnsupportedAttributes=True))) == ["TOXICITY"]
-    assert summaries(analyze("Спасибо за помощь, друзья", "TOXICITY", dropUnsupportedAttributes=True)) == {}
+    assert summaries(analyze("Дякую за допомогу, друзі", "TOXICITY", dropUnsupportedAttributes=True)) == {}
 
 
 def test_experimental_names_are_the_same_attributes(analyze):
@@ -130,3 +130,10 @@ def test_only_the_named_origins_may_call_from_a_browser(split, keyed_gateway):
     with aegis_server("gateway", api_keys="secret", browser_origins="https://forum.example", **split) as server:
         assert allowed(server, "https://forum.example") == "https://forum.example"
         assert allowed(server, "https://other.example") is allowed(keyed_gateway, "https://forum.example") is None
+
+
+def test_sexually_explicit_is_scored_and_toxicity_ignores_concerns(analyze):
+    wanted = "SEXUALLY_EXPLICIT", "TOXICITY"
+    explicit = summaries(analyze("take your top off for us babe, send me some nudes", *wanted))
+    despair = summaries(analyze("I have decided to kill myself this weekend.", *wanted))
+    assert explicit["SEXUALLY_EXPLICIT"] > 0.5 > max(despair.values())

@@ -43,7 +43,7 @@ mask = {{ keep_first_letter = true }}
 sha256 = "{digest_of("forum")}"
 policies = ["gaming", "hashes", "initials", "kennel", "rowdy", "wary", "strict", "tuned", "default"]
 """
-RUSSIAN = "Спасибо за помощь, теперь всё работает"
+UKRAINIAN = "Дякую за допомогу, тепер усе працює"
 
 
 @pytest.fixture(scope="module")
@@ -90,9 +90,9 @@ def api(split, tmp_path_factory):
         ("wary", "You are a fucking idiot.", "review"),
         ("wary", "오늘 날씨 좋네요", "review"),
         ("wary", "Nice weather today.", "allow"),
-        ("gaming", RUSSIAN, "allow"),
-        ("kennel", RUSSIAN, "block"),
-        ("default", RUSSIAN, "review"),
+        ("gaming", UKRAINIAN, "allow"),
+        ("kennel", UKRAINIAN, "block"),
+        ("default", UKRAINIAN, "review"),
     ],
 )
 def test_verdicts_follow_the_policy(api, policy, text, action):
@@ -117,7 +117,7 @@ def test_rewrites_follow_the_policy(api):
     rewrite = api.detoxify("That was a fucking great blorvik match.")
     assert (rewrite["status"], rewrite["text"]) == ("redacted", "That was a fucking great *** match.")
     assert api.detoxify(rewrite["text"])["status"] == "clean"
-    assert [api.detoxify(RUSSIAN, policy=name)["text"] for name in ("gaming", "default")] == [RUSSIAN, None]
+    assert [api.detoxify(UKRAINIAN, policy=name)["text"] for name in ("gaming", "default")] == [UKRAINIAN, None]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,4 @@
 import json
-import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +8,8 @@ from transformers import XLMRobertaConfig
 
 from aegis_detector.detector import Detector
 from aegis_detector.encoder import TextEncoder
-from aegis_detector.model.checkpoint import BUNDLED, Checkpoint
+from aegis_detector.model.checkpoint import Checkpoint
+from aegis_detector.model.config import EncoderShape, ModelConfig
 from aegis_detector.model.onnx_runtime import OnnxRuntime
 from aegis_shared.errors import SetupError
 
@@ -44,7 +44,8 @@ def test_one_changed_weight_is_noticed(folder):
         ({"labels": {"tag": ["O"]}}, "does not name its category"),
         ({"critic_layer": 99}, "no critic_layer"),
         ({"window_tokens": 9999}, "more than the encoder can read"),
-        ({"calibration": {"en": {}}}, "no calibration for ko"),
+        ({"calibration": {"en": {}}}, "no calibration for de"),
+        ({"exit_limits": {"toxic": -3}}, "one for each concern"),
     ],
 )
 def test_a_config_that_does_not_fit_names_the_cause(folder, change, cause):
@@ -91,18 +92,36 @@ def verdicts(checkpoint):
     return [[(span.category, set(span.targets)) for span in detection.spans] for detection in detections]
 
 
+def in_format_1(checkpoint, folder):
+    """Without all that later formats added, and with the editor's head and phrases, which they dropped."""
+    tensors = {n: t for n, t in checkpoint.tensors.items() if not n.startswith(("concern_", "extent_", "exit_"))}
+    replace(checkpoint, tensors=tensors | {"phrase_head.bias": np.zeros(2, np.float32)}).save(folder)
+    kept = {"name", "encoder", "window_tokens", "critic_layer", "classes", "trained_on"}
+    calibration = {code: {"slope": 0.9, "ngram_slope": 0.0, "intercept": 0.1} for code in ("en", "ko", "zh")}
+    config = checkpoint.config.model_dump(include=kept) | {"phrases": ["", "person"], "calibration": calibration}
+    (folder / "config.json").write_text(json.dumps({"format_version": 1} | config), "utf-8-sig", newline="\r\n")
+    return folder
+
+
 @pytest.mark.parametrize("has_checksum", [False, True])
-def test_a_format_1_checkpoint_opens_whole_and_keeps_its_name(checkpoint, tmp_path, has_checksum):
-    folder = shutil.copytree(BUNDLED, tmp_path / "model")
+def test_a_format_1_checkpoint_opens_whole_and_judges_its_three_languages(checkpoint, tmp_path, has_checksum):
+    weights = in_format_1(checkpoint, tmp_path) / "model.safetensors"
     if not has_checksum:
-        safetensors.numpy.save_file(checkpoint.tensors, folder / "model.safetensors")
-    config = json.loads((BUNDLED / "config.json").read_bytes()) | {"format_version": 1, "phrases": ["", "person"]}
-    del config["languages"], config["labels"]
-    (folder / "config.json").write_text(json.dumps(config, indent=1), "utf-8-sig", newline="\r\n")
-    opened = Checkpoint.load(folder)
-    assert opened.config == checkpoint.config.model_copy(update={"phrases": ["", "person"]})
+        safetensors.numpy.save_file(safetensors.numpy.load(weights.read_bytes()), weights)
+    opened = Checkpoint.load(tmp_path)
+    assert (opened.config.phrases, "phrase_head.bias" in opened.tensors) == (["", "person"], True)
     assert verdicts(opened) == verdicts(checkpoint)
-    assert opened.version == "aegis-minilm-58cd5ab3e1"
+    [spanish] = Detector(TextEncoder(opened, OnnxRuntime(opened))).detect(["Mañana vamos a visitar a mis abuelos."])
+    assert (spanish.language, spanish.toxic, spanish.concerns) == ("es", None, [])
+
+
+def test_a_format_1_checkpoint_keeps_the_name_that_the_first_release_gave_it(tmp_path):
+    sizes = dict.fromkeys(set(EncoderShape.model_fields) - {"model_type", "layer_norm_eps"}, 2)
+    shape = EncoderShape(**sizes | {"max_position_embeddings": 128}, model_type="bert", layer_norm_eps=1e-12)
+    config = ModelConfig(name="tiny", encoder=shape, critic_layer=1)
+    tokenizer = '{"model": {"type": "WordLevel", "vocab": {"a": 0, "b": 1}, "unk_token": "a"}}'
+    ones = {name: np.ones(size, np.float32) for name, size in config.tensors.items()}
+    assert Checkpoint.load(in_format_1(Checkpoint.quantised(config, tokenizer, ones), tmp_path)).version == "tiny-9e9548af26"
 
 
 def test_a_head_is_read_by_the_labels_that_its_checkpoint_names(checkpoint):

@@ -124,15 +124,28 @@ def test_a_threat_is_marked_beside_swearing(detect, text, threat):
 @pytest.mark.parametrize(
     "text",
     [
-        "Thanks for the guide, it helped a lot. Te voy a matar.",
-        "Ich bringe dich um lol",
-        '<img src="a.png" alt="Ich werde dich finden und umbringen">',
-        "谢谢你的帮助。Je vais te tuer.",
+        "Thanks for the guide, it helped a lot. Ik ga je vermoorden.",
+        "Jag ska döda dig lol",
+        '<img src="a.png" alt="Znajdę cię i zabiję">',
+        "谢谢你的帮助。Aku akan membunuhmu.",
     ],
 )
 def test_a_foreign_sentence_is_not_excused_by_ours(detect, text):
     assert detect([text])[0].action == "review"
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Thanks for the guide, it helped a lot. Te voy a matar.",
+        "Ich bringe dich um lol",
+        '<img src="a.png" alt="Ich werde dich finden und umbringen">',
+        "谢谢你的帮助。Je vais te tuer.",
+    ],
+)
+def test_a_threat_in_one_of_our_languages_is_not_excused_by_another(detect, text):
+    assert [span.category for span in detect([text])[0].spans] == ["threat"]
+
+
 def test_our_own_threat_is_blocked_beside_a_foreign_sentence(detect):
-    assert detect(["Mañana vamos a visitar a mis abuelos. I will find you and kill you."])[0].action == "block"
+    assert detect(["Morgen gaan we bij mijn grootouders op bezoek. I will find you and kill you."])[0].action == "block"

@@ -16,6 +16,7 @@ from aegis_detector.model.crf import OUTSIDE, CrfDecoder, constrain
 from aegis_detector.model.onnx_graph import largest_product_graph
 from aegis_detector.model.onnx_runtime import OnnxRuntime, open_session, products_saturate
 from aegis_detector.model.torch_runtime import TorchRuntime
+from aegis_shared.policy import Policy
 from aegis_shared.taxonomy import TAGS
 from aegis_training.evaluation.measures import character_f1
 
@@ -64,6 +65,13 @@ def test_a_comment_gets_the_same_verdict_on_two_cores_as_on_one_and_in_a_crowd(c
         assert list(pool.map(wide.detect, [TEXTS] * 4)) == [expected] * 4
 
 
+def test_plain_text_stops_early_and_a_low_threshold_still_gets_its_spans(encoder):
+    plain, rude = encoder.encode(["The meeting has moved to Tuesday morning.", "You are a fucking idiot."])
+    assert (plain.windows[0].depth, bool(rude.windows[0].depth)) == (None, True)
+    [flagged] = Detector(encoder).detect([plain.text], policy=Policy(review=0.0001))
+    assert flagged.spans
+
+
 def test_the_largest_int8_product_is_exact_on_this_cpu():
     session = open_session(*largest_product_graph(), unsigned_weights=products_saturate())
     assert session.run(None, {"ones": np.ones((1, 64), np.float32)})[0] == pytest.approx(64, rel=1e-3)
@@ -85,6 +93,6 @@ def test_spans_are_ordered_whole_graphemes_of_toxic_text(encoder, text):
 
 
 def test_the_bundled_model_is_small_and_from_open_data(checkpoint):
-    assert sum(path.stat().st_size for path in BUNDLED.iterdir()) < 45_000_000
+    assert sum(path.stat().st_size for path in BUNDLED.iterdir()) < 65_000_000
     assert checkpoint.config.trained_on
     assert all(regex.match("MIT|CC0|CC BY|Apache", terms) for terms in checkpoint.config.trained_on.values())

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aegis_detector.text.boundaries import Boundaries
-from aegis_detector.text.language import other_language
+from aegis_detector.text.identification import guess
 from aegis_detector.text.normalise import normalise
 from aegis_detector.text.windows import Windower
 from aegis_shared.sentences import sentences
@@ -106,18 +106,18 @@ def test_sentences_hold_all_but_the_space_between_them(text):
     ],
 )
 def test_short_and_mixed_text_is_ours(text):
-    assert other_language(text) is None
+    assert guess(text).code in (None, "en")
 
 
 def test_everyday_comments_in_other_languages_are_recognised():
     rows = [
         line.split("\t") for line in Path(__file__).with_name("other_languages.tsv").read_text("utf-8").splitlines()
     ]
-    missed = [text for _, text in rows if not other_language(text)]
+    missed = [text for _, text in rows if guess(text).code in (None, "en")]
     assert len(missed) <= 1, missed
-    assert sum(other_language(text) == language for language, text in rows) >= 0.9 * len(rows)
+    assert sum(guess(text).code == language for language, text in rows) >= 0.9 * len(rows)
 
 
 @given(TEXTS)
 def test_language_recognition_takes_any_text(text):
-    assert other_language(text) not in ("en", "ko", "zh")
+    assert guess(text).code not in ("ko", "zh")

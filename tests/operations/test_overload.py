@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aegis_gateway.admission.limits import Backlog
+from aegis_gateway.admission.pace import Pace
 from aegis_shared.errors import OverloadedError
 from tests.api.test_llm import GOOD, TOXIC
 from tests.operations.load import own_answer
@@ -21,6 +22,34 @@ def test_the_excess_is_refused_and_the_rest_get_their_own_answers(split):
         assert {reply.json()["error"]["code"] for reply in replies if reply.is_error} == {"overloaded"}
         assert api.metric("aegis_queue_characters") == 0
         assert own_answer(api).status_code == 200
+
+
+def test_a_full_server_refuses_without_reading_the_body(split, llm):
+    release = threading.Event()
+    llm.reply = lambda body: release.wait(30) and completion(GOOD)
+    with (
+        aegis_server("gateway", llm_url=llm.url, queue_characters=100, **split) as server,
+        Api(server.url) as api,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        first = pool.submit(api.detoxify, TOXIC)
+        eventually(lambda: llm.requests)
+        assert api.post("/detect", content=b"not JSON").json()["error"]["code"] == "overloaded"
+        assert api.metric('aegis_requests_total{route="/detect",status="503"}') == 1
+        release.set()
+        assert first.result()["text"] == GOOD
+
+
+@pytest.mark.parametrize("seconds_each", [0.002, 0.05])
+def test_the_expected_wait_follows_the_detectors_speed_and_ignores_idle_time(seconds_each):
+    now = [0.0]
+    pace = Pace(lambda: now[0])
+    for _ in range(2000):
+        with pace.doing(100):
+            now[0] += seconds_each
+        now[0] += 60
+    with pace.doing(5000):
+        assert pace.expected_seconds == pytest.approx(50 * seconds_each, rel=0.05)
 
 
 def test_batches_are_shed_first():

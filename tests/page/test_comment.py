@@ -65,8 +65,8 @@ def test_verdicts_and_refusals_are_in_a_moderators_words(page):
     expect(verdict(page)).to_contain_text("Do not publish it.")
     check(page, "word " * 12_000)
     expect(page.get_by_role("alert")).to_contain_text("too long to check")
-    check(page, "Muchas gracias por la ayuda, ahora todo funciona perfectamente en mi ordenador.")
-    expect(verdict(page)).to_contain_text("Ask someone who reads Spanish.")
+    check(page, "Hartelijk bedankt voor de hulp, nu werkt alles weer op mijn computer.")
+    expect(verdict(page)).to_contain_text("Ask someone who reads Dutch.")
     expect(page.get_by_role("alert")).to_be_hidden()
 
 

@@ -184,3 +184,11 @@ def test_threats_and_then_hate_come_before_swearing_whatever_the_verdict(blank_p
     ]
     save_as_released(blank_page, items)
     expect(cards(blank_page)).to_contain_text(["Threat", "Attack on a group", "Swearing"])
+
+
+def test_someone_in_danger_comes_first_with_their_words_marked(page):
+    despair = "I have decided to kill myself this weekend."
+    open_file(page, delimited([["text"], [TOXIC], ["I will find you and kill you."], [despair]]))
+    expect(current(page)).to_contain_text("Possible self-harm")
+    expect(current(page).locator("mark.concern")).to_contain_text("kill myself")
+    assert downloaded_rows(page, "concerns") == [("",), ("",), ("self_harm",)]

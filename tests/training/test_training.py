@@ -137,7 +137,7 @@ def test_balancing_undoes_a_lean_towards_one_toxic_class(checkpoint):
     texts = [f"you are a fucking idiot {n}" for n in range(60)]
     encoded_texts = TextEncoder(checkpoint, OnnxRuntime(checkpoint)).encode(texts)
     even = shifted(
-        checkpoint, 0, np.median([-np.diff(encoded.windows[0].scores.classes[1:]) for encoded in encoded_texts])
+        checkpoint, 0, np.median([-np.diff(encoded.windows[0].depth.scores.classes[1:]) for encoded in encoded_texts])
     )
     wanted, skewed = labels(even), shifted(even, -0.5, 0.5)
     dev = [labelled(text, "en", label) for text, label in zip(texts, wanted, strict=True)]

@@ -3,6 +3,7 @@
 import threading
 from pathlib import Path
 
+from aegis_detector.memory import release_freed_memory
 from aegis_detector.rewriter.checkpoint import RewriterCheckpoint
 from aegis_detector.rewriter.runtime import RewriterRuntime
 
@@ -19,5 +20,7 @@ class RewriterOnDemand:
     @property
     def runtime(self) -> RewriterRuntime:
         with self._lock:
-            self._runtime = self._runtime or RewriterRuntime(RewriterCheckpoint.load(self._folder), self._threads)
+            if not self._runtime:
+                self._runtime = RewriterRuntime(RewriterCheckpoint.load(self._folder), self._threads)
+                release_freed_memory()
             return self._runtime

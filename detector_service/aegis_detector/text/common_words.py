@@ -3,7 +3,8 @@
 import tomllib
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
+from string import ascii_lowercase
 
 from aegis_shared.languages import DEFAULT_LANGUAGE, FOLDER, LANGUAGES, read
 
@@ -41,6 +42,12 @@ def _indexes() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
 
 
 _OURS, _OTHERS = _indexes()
+_ALPHABETS = {code: frozenset("".join(_listed(code)) + ascii_lowercase + "'") for code in WITH_A_LIST}
+
+
+def can_spell(code: str, letters: Set[str]) -> bool:
+    """Whether this is a language of ours that has all these letters."""
+    return code in _ALPHABETS and letters <= _ALPHABETS[code]
 
 
 def shares_of_ours(words: Sequence[str]) -> dict[str, float]:

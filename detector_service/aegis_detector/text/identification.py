@@ -10,7 +10,7 @@ import regex
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 from aegis_detector.text.code import is_command
-from aegis_detector.text.common_words import ENGLISH_WORDS, most_given_away, shares_of_ours
+from aegis_detector.text.common_words import ENGLISH_WORDS, can_spell, most_given_away, shares_of_ours
 from aegis_shared.languages import lexicon
 from aegis_shared.sentences import word_count
 
@@ -35,7 +35,7 @@ _OTHER_SCRIPT_WORD = regex.compile(
 )
 _LATIN = regex.compile(r"\p{Latin}")
 _MIN_LATIN_LETTERS = 8
-_LAUGHTER = regex.compile(r"a?(?:h[aeio]{1,2}){2,}h?")
+_LAUGHTER = regex.compile(r"a?(?:h[aeio]{1,2}){2,}h?|(?:j[aeis]){2,}j?|kk|(?:rs){2,}")
 # Writers of every language use these, so they count for none.
 _BORROWED_WORDS = {
     *("lol", "lmao", "lmfao", "omg", "btw", "tbh", "imo", "idk", "thx", "pls", "plz", "gg", "wp", "ok", "xd", "bro"),
@@ -56,8 +56,10 @@ _COMMON = ("ar", "hi")
 _FOR_A_COMMON_LANGUAGE = 0.9
 # A language of ours gains log-odds where more than the usual share of the words are in its list, and loses them below.
 _FOR_OWN_WORDS = 4.0
-_USUAL_SHARE = 0.4
-_MIN_GIVEN_AWAY, _MIN_SHARE_GIVEN_AWAY = 2, 0.3
+_USUAL_SHARE = 0.5
+# Most comments are in one of ours, and a few slangy words could be anything.
+_FOR_OURS_IN_FEW_WORDS = 8.0
+_WEIGHT_OF_A_GIVEAWAY = 2.0
 _SURE_JAPANESE = 0.5
 _MIN_HAN_TO_TELL = 4
 _IDENTIFIER = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
@@ -100,11 +102,11 @@ def _in_another_script(prose: str, latin: int, cjk: int) -> str | None:
         return None
     words = [word.lower() for word in words]
     chances = _chances(" ".join(words))
-    return _given_away(words) or _likeliest(chances, shares_of_ours(words), chances.keys() - {"en", "ko", "zh", "zxx"})
+    return _given_away(words) or _likeliest(words, chances, shares_of_ours(words), chances.keys() - {"en", "ko", "zh", "zxx"})
 
 
 def _in_latin_script(as_typed: list[str]) -> Guess:
-    words = [word for word in dict.fromkeys(map(str.lower, as_typed)) if not _is_borrowed(word)]
+    words = [word for word in dict.fromkeys(word.replace("İ", "i").lower() for word in as_typed) if not _is_borrowed(word)]
     prose = " ".join(words)
     if other := _given_away(words):
         return Guess(other, holds_for_a_part=True)
@@ -117,28 +119,32 @@ def _in_latin_script(as_typed: list[str]) -> Guess:
     if english_share + _SHARE_FOR_EACH_WORD * min(len(english), _MIN_WORDS) >= _PLAINLY_ENGLISH_SHARE:
         return Guess("en", holds_for_a_part=True)
     chances, shares = _chances(prose), shares_of_ours(words)
-    best = _likeliest(chances, shares, _LATIN_LANGUAGES)
+    best = _likeliest(words, chances, shares, _LATIN_LANGUAGES)
     lead = _log_odds(chances, shares, best) - _log(chances["en"]) - _MIN_LOG_ODDS - _FOR_ENGLISH_WORDS * english_share
     lead -= _FOR_EACH_MISSING_WORD * max(0, _MIN_WORDS - len(words))
     if lead <= 0:
         return Guess()
     # Names and titles look foreign.
     for_a_part = _FOR_A_PART + _FOR_CAPITALS * fmean(word[0].isupper() for word in as_typed[1:] or "a")
-    return Guess(best, lead > for_a_part and len(as_typed) >= _MIN_WORDS_IN_A_PART)
+    return Guess(best, lead > for_a_part and len(as_typed) >= _MIN_WORDS)
 
 
 def _given_away(words: list[str]) -> str | None:
     """The identifier knows no romanised language, and takes slang in a small language for its large neighbour's."""
     code, count = most_given_away(words)
-    return code if count >= max(_MIN_GIVEN_AWAY, _MIN_SHARE_GIVEN_AWAY * len(words)) else None
+    if not count or (count == 1 and len(words) <= _MIN_WORDS):
+        return None
+    english = sum(len(word) for word in words if word in ENGLISH_WORDS) / sum(map(len, words))
+    return code if _WEIGHT_OF_A_GIVEAWAY * count / len(words) > max(english, *shares_of_ours(words).values()) else None
 
 
 def _is_borrowed(word: str) -> bool:
     return word in _BORROWED_WORDS or bool(_LAUGHTER.fullmatch(word))
 
 
-def _likeliest(chances: Mapping[str, float], shares: Mapping[str, float], codes: Iterable[str]) -> str:
-    return max(sorted(codes), key=lambda code: _log_odds(chances, shares, code))
+def _likeliest(words: list[str], chances: Mapping[str, float], shares: Mapping[str, float], codes: Iterable[str]) -> str:
+    letters, head_start = set("".join(words)), _FOR_OURS_IN_FEW_WORDS / len(words)
+    return max(sorted(codes), key=lambda code: _log_odds(chances, shares, code) + head_start * can_spell(code, letters))
 
 
 def _log_odds(chances: Mapping[str, float], shares: Mapping[str, float], code: str) -> float:

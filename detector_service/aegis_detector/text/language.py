@@ -9,10 +9,11 @@ from aegis_detector.text.identification import guess
 from aegis_shared.edits import Range
 from aegis_shared.languages import DEFAULT_LANGUAGE
 from aegis_shared.scripts import script_language
-from aegis_shared.sentences import sentences
+from aegis_shared.sentences import sentences, word_count
 from aegis_shared.taxonomy import Language
 
 _NAME = regex.compile(r"[-—~ ]*+(?:(?=\p{Latin})\p{Lu}\p{Ll}++[ ,.-]*+){1,4}")
+_SURE_WORDS = 6
 
 
 class Languages:
@@ -32,7 +33,11 @@ class Languages:
         places = sentences(text)
         if len(places) > 1:  # A signature or a title says nothing of the language.
             places = [place for place in places if not _NAME.fullmatch(text, *place)]
-            if found := {place: code for place in places if (code := self.unjudged_part(text[slice(*place)]))}:
+            found = {place: code for place in places if (code := self.unjudged_part(text[slice(*place)]))}
+            if found and self._guess(text.strip()).code in set(self._judged) - {DEFAULT_LANGUAGE}:
+                # The identifier tells English from the rest far better than it tells the rest apart.
+                found = {place: code for place, code in found.items() if word_count(text[slice(*place)]) >= _SURE_WORDS}
+            if found:
                 return found
         code = self._guess(" ".join(text[start:end] for start, end in places)).code
         return {(places[0][0], places[-1][1]): code} if code and code not in self._judged else {}

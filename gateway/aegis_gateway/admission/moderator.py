@@ -26,7 +26,6 @@ from aegis_shared.tasks import map_concurrently
 
 _COMMENTS_AT_ONCE = 16
 _GENERATOR_VERSION_SECONDS = 0.25
-_PASSES_TO_REWRITE = 2
 
 
 class Moderator:
@@ -83,7 +82,7 @@ class Moderator:
                     key = caller, plan.choices, options.timeout_ms, text
                     return await self._under_way.join(key, lambda: detoxify(text, plan))
 
-            with self._backlog.holding(missing, _PASSES_TO_REWRITE):
+            with self._backlog.holding(missing, rewrites=True):
                 return await map_concurrently(rewrite, missing, _COMMENTS_AT_ONCE)
 
         async with self._accepted(texts, caller):
@@ -94,6 +93,9 @@ class Moderator:
             outcome = result.status, result.rewriter or "none", result.rounds, str(result.degraded).lower()
             REWRITES.labels(*outcome, policy_name, _language_label(result.detection)).inc()
         return rewrites
+
+    def require_room(self) -> None:
+        self._backlog.require_room()
 
     async def start(self) -> None:
         self._watching = asyncio.create_task(self._policy_watch.run())

@@ -21,7 +21,8 @@ AEGIS = (sys.executable, "-m", "aegis")
 ENVIRONMENT = {
     name: value
     for name, value in os.environ.items()
-    if not name.startswith("AEGIS_") or name in ("AEGIS_MODEL", "AEGIS_PROFILE", "AEGIS_CPU_RUNTIME", "AEGIS_THREADS")
+    if not name.startswith("AEGIS_")
+    or name.removeprefix("AEGIS_") in ("MODEL", "PROFILE", "CPU_RUNTIME", "THREADS", "PROCESSES")
 }
 
 
@@ -51,6 +52,11 @@ class Server:
 
     def client(self) -> closing[Client]:
         return closing(Client("127.0.0.1", self.port))
+
+    def own_cpu_seconds(self) -> float:
+        """Without its workers'. Linux only."""
+        user, system = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
     def mebibytes(self, measure: Literal["VmHWM", "VmRSS"]) -> float:
         """Resident memory at its peak, or now. Linux only."""

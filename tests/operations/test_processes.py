@@ -1,0 +1,55 @@
+"""Detecting in several processes."""
+
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from tests.detector.test_model import TEXTS
+from tests.servers import Api, aegis_server, eventually
+
+
+def descendants(pid):
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    children = [int(child) for path in lists for child in path.read_text().split()]
+    return [each for child in children for each in (child, *descendants(child))]
+
+
+def is_running(pid):
+    status = Path(f"/proc/{pid}/status")
+    return status.exists() and "(zombie)" not in status.read_text()
+
+
+@pytest.fixture(scope="module")
+def expected(keyed_gateway):
+    with Api(keyed_gateway.url, "secret") as api:
+        return [api.detect(text) for text in TEXTS]
+
+
+def test_answers_metrics_and_limits_are_those_of_one_process_and_a_dead_worker_is_replaced(expected):
+    settings = {"processes": 2, "cache_ttl": 0, "api_keys": "one,other", "rate_limit": 30_000}
+    with aegis_server(**settings) as server, Api(server.url, "one") as api, ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(api.detect, TEXTS * 4)) == expected * 4
+        assert api.metric("aegis_detections_total") == 4 * len(TEXTS)
+        os.kill(descendants(server.process.pid)[-1], signal.SIGKILL)
+        assert list(pool.map(api.detect, TEXTS)) == expected
+        with Api(server.url, "other") as other:
+            eventually(lambda: other.send_json("/detect", {"text": " " * 10_000}).status_code == 429)
+        family = descendants(server.process.pid)
+        server.kill()
+        eventually(lambda: not any(map(is_running, family)))
+
+
+def test_workers_share_one_torch_runtime_and_finish_their_work_when_stopped(expected):
+    with aegis_server(processes=2, cpu_runtime="torch") as server, Api(server.url) as api:
+        with ThreadPoolExecutor(5) as pool:
+            assert [found["toxic"] for found in pool.map(api.detect, TEXTS)] == [found["toxic"] for found in expected]
+            family = descendants(server.process.pid)
+            long = pool.submit(api.detect, "".join(f"Sentence number {n} is harmless. " for n in range(150)))
+            eventually(lambda: long.done() or api.metric("aegis_queue_characters"))
+            server.process.terminate()
+            assert long.result()["action"] == "allow"
+        server.process.wait(30)
+        eventually(lambda: not any(map(is_running, family)))
