@@ -64,6 +64,7 @@ services:
       AEGIS_SERVICE_KEY: ${AEGIS_SERVICE_KEY}
       AEGIS_MODEL:
       AEGIS_PROFILE:
+      AEGIS_PROCESSES:
 
   gateway:
     <<: *gateway
@@ -83,6 +84,7 @@ services:
       AEGIS_SERVICE_KEY: ${AEGIS_SERVICE_KEY}
       AEGIS_MODEL:
       AEGIS_PROFILE:
+      AEGIS_PROCESSES:
       AEGIS_DEVICE: cuda
     deploy:
       resources:

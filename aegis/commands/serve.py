@@ -16,6 +16,8 @@ from aegis_shared.settings import Settings
 _PORTS = {"gateway": 8000, "detector": 8001, "generator": 8002}
 _CPUS_FOR_ONE_PROCESS = 4
 """About a quarter of the work holds the interpreter's lock, so threads are enough for this many."""
+_MOST_PROCESSES = 32
+"""More would only wait for the serving process."""
 
 
 def register(commands: Commands) -> None:
@@ -55,7 +57,7 @@ def run(options: argparse.Namespace) -> None:
 
 def _usual_processes() -> int:
     cpus = import_module("aegis_detector.workers").usable_cpus()
-    return int(cpus) if cpus > _CPUS_FOR_ONE_PROCESS and sys.platform == "linux" else 1
+    return min(int(cpus), _MOST_PROCESSES) if cpus > _CPUS_FOR_ONE_PROCESS and sys.platform == "linux" else 1
 
 
 def _refuse_open_door(settings: Settings, service: str, host: str) -> None:

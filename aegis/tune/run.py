@@ -37,7 +37,7 @@ async def tune(options: argparse.Namespace) -> None:
     async with aclosing(build_pipeline(settings)) as pipeline:
         before = await _detections(pipeline, comments, policy)
         # What cannot be judged is flagged at every threshold, or at none.
-        scores = [float(found.action != "allow") if found.score is None else found.score for found in before]
+        scores = [float(_is_flagged(found)) if found.score is None else found.score for found in before]
         scored = list(zip(scores, comments, strict=True))
         if unjudged := sum(found.score is None for found in before):
             tell(f"{unjudged:,} comments are in other languages. They count, but no threshold moves them.")
@@ -91,4 +91,9 @@ def _policy_in(written: str, name: str) -> NamedPolicy:
 
 
 def _outcome(detections: Sequence[Detection], comments: Sequence[Labelled]) -> Outcome:
-    return Outcome.of([found.action != "allow" for found in detections], [comment.is_toxic for comment in comments])
+    return Outcome.of(list(map(_is_flagged, detections)), [comment.is_toxic for comment in comments])
+
+
+def _is_flagged(found: Detection) -> bool:
+    """For abuse or for its language. No threshold of toxicity moves a concern."""
+    return found.action != "allow" if found.toxic is None else found.toxic

@@ -29,8 +29,8 @@ class Assessor:
         own = [[text[start:end] for start, end in found] for text, found in zip(texts, places, strict=True)]
         read = self._reader.read((sentence for group in own for sentence in group), occasion)
         alone = self._with_hidden_harm({sentence: each.assessment for sentence, each in read.items()}, occasion)
-        # Where every sentence is plainly harmless, so is the whole.
-        are_plain = [bool(group) and all(read[sentence].is_plain for sentence in group) for group in own]
+        # Where every sentence is plainly harmless, so is the whole. Scraps of a sentence each look harmless.
+        are_plain = [group and all(read[part].is_plain and not _is_a_scrap(part) for part in group) for group in own]
         unsettled = (text.strip() for text, is_plain in zip(texts, are_plain, strict=True) if not is_plain)
         wholes = self._reader.read((whole for whole in unsettled if whole not in alone), occasion)
         assessments = []
@@ -64,8 +64,10 @@ class Assessor:
         read = self._reader.read((clause for found in clauses.values() for _, clause in found), occasion)
         for sentence, found in clauses.items():
             again = Assessment.joined(read[clause].assessment.moved(start) for start, clause in found)
-            if hard := [finding for finding in again.findings if finding.span.intensity == "hard"]:
-                alone[sentence] = Assessment.joined([alone[sentence], Assessment(again.scores, hard)])
+            hard = [finding for finding in again.findings if finding.span.intensity == "hard"]
+            alone[sentence] = Assessment.joined(
+                [alone[sentence], Assessment(again.scores if hard else [], hard, again.concerns)]
+            )
         return alone
 
     def _may_hide_harm(self, sentence: Assessment) -> bool:
@@ -104,6 +106,10 @@ def _is_hidden_harm(finding: Finding, marked: list[Range]) -> bool:
     span = finding.span
     is_sure = span.category == "threat" or finding.score >= _SURE_SCORE
     return span.intensity == "hard" and (is_sure or not overlaps(marked, span.start, span.end))
+
+
+def _is_a_scrap(sentence: str) -> bool:
+    return sentence[-1].isalnum() or word_count(sentence) < MIN_WORDS
 
 
 def _stands_alone(sentence: str, alone: Assessment) -> bool:

@@ -14,14 +14,15 @@ from aegis_detector.reader import Occasion
 from aegis_detector.text.language import Languages
 from aegis_detector.text.normalise import normalise
 from aegis_detector.text.prose import prose_of
-from aegis_detector.verdict import ModelFacts, verdict
-from aegis_detector.victims import with_victims_spared
+from aegis_detector.verdict import Comment, ModelFacts, verdict
+from aegis_detector.victims import with_reports_marked, with_self_harm_spared
 from aegis_detector.word_rules import word_rules
 from aegis_shared.detection import Detection
 from aegis_shared.languages import LANGUAGES
 from aegis_shared.markup.visible import Visible
 from aegis_shared.policy import DEFAULT_POLICY, Policy
 from aegis_shared.profiles import DEFAULT_PROFILE, Profile
+from aegis_shared.quotations import quotations_as_sent
 from aegis_shared.scripts import script_weights
 from aegis_shared.service_messages import Rating
 from aegis_shared.taxonomy import CATEGORIES, Category, Language
@@ -98,9 +99,12 @@ class Detector:
                 written = (view.shown, *(aside.words for aside in view.marks.asides))
                 blocked = (word_rules(policy).blocked_in(part.text).mapped_back(part) for part in written)
                 whole = Assessment.joined([whole, *blocked])
-            if whole.findings or whole.concerns:
-                whole = with_victims_spared(view, prose[0], whole, lambda rest: assess([rest])[0])
-            judged.append((verdict(view.as_sent, prose, whole, occasion, hint, self._facts), whole))
+            quotations = quotations_as_sent(view) if whole.findings or whole.concerns else []
+            whole = with_reports_marked(quotations, prose[0], whole, lambda own: assess([own])[0])
+            whole = with_self_harm_spared(view.as_sent, whole)
+            judged.append(
+                (verdict(Comment(view.as_sent, prose, quotations), whole, occasion, hint, self._facts), whole)
+            )
         return judged
 
     def _occasion(self, policy: Policy, encoded_texts: Sequence[EncodedText]) -> Occasion:
@@ -134,9 +138,11 @@ class Detector:
             return [self._general]
         return [specialist, self._general] if scripts > 1 else [specialist]
 
-    def _sexual(self, assessment: Assessment) -> float:
+    def _sexual(self, assessment: Assessment) -> float | None:
+        if "sexual" not in self._encoder.config.labels.concern:
+            return None
         outlooks = [self._encoder.heads.outlook(scores) for _, scores in assessment.scores if scores]
-        read = [ConcernFinder(self._encoder).score(each, "sexual") for each in outlooks if "sexual" in each.concerns]
+        read = [ConcernFinder(self._encoder).score(each, "sexual") for each in outlooks]
         return max([*read, *(concern.score for concern in assessment.concerns if concern.name == "sexual")], default=0)
 
     def _kinds(self, assessment: Assessment) -> tuple[dict[Category, float], float]:

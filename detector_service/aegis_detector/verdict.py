@@ -7,8 +7,9 @@ from typing import NamedTuple
 from aegis_detector.findings import Assessment, Finding
 from aegis_detector.reader import Occasion
 from aegis_detector.text.language import Languages
+from aegis_detector.victims import SURE_OF_GRAVE_HARM
 from aegis_shared.detection import ACTIONS, Action, Concern, Detection, Span, Target
-from aegis_shared.edits import Range, holding, merge_ranges, overlaps
+from aegis_shared.edits import Range, holding, merge_ranges, mostly_in, overlaps
 from aegis_shared.languages import DEFAULT_LANGUAGE
 from aegis_shared.mapped_text import MappedText
 from aegis_shared.policy import Policy
@@ -24,27 +25,26 @@ class ModelFacts(NamedTuple):
     harmless_name: str
 
 
+class Comment(NamedTuple):
+    text: str
+    prose: Sequence[MappedText]
+    quotations: list[Range]
+
+
 def verdict(
-    text: str,
-    prose: Sequence[MappedText],
-    found: Assessment,
-    occasion: Occasion,
-    hint: Language | None,
-    model: ModelFacts,
+    comment: Comment, found: Assessment, occasion: Occasion, hint: Language | None, model: ModelFacts
 ) -> Detection:
+    text, prose, quotations = comment
     policy, languages = occasion.policy, occasion.languages
     language = languages.judged_as(prose[0].text, hint or DEFAULT_LANGUAGE, around=hint)
     foreign = dict(_unjudged(prose, languages))
     places, concerns = merge_ranges(foreign), _distinct(found.concerns)
-    actions = [(finding, _action(finding, policy, places)) for finding in found.findings]
+    in_despair = any(concern.name == "self_harm" for concern in concerns)
+    actions = [(finding, _action(finding, policy, places, in_despair=in_despair)) for finding in found.findings]
     findings = [finding for finding, action in actions if action != "allow"]
     worst = max(findings, key=lambda f: (LABELS.index(f.label), not f.span.blocked_word, f.score), default=None)
-    if any(concern.name == "self_harm" for concern in concerns):  # Rudeness is no reason to turn such a writer away.
-        actions = [
-            (f, "review" if action == "block" and f.span.intensity == "soft" else action) for f, action in actions
-        ]
     for_language: Action = policy.other_languages if foreign else "allow"
-    for_concerns = [policy.concern_action(concern.name, concern.score) for concern in concerns]
+    for_concerns = [_concern_action(concern, policy, quotations, in_despair=in_despair) for concern in concerns]
     spans = _merged(text, (finding.span for finding in findings))
     _name_languages(spans, prose[0], languages, language)
     detection = Detection(
@@ -73,12 +73,12 @@ def _unjudged(prose: Sequence[MappedText], languages: Languages) -> Iterator[tup
 
 
 def _name_languages(spans: Sequence[Span], running: MappedText, languages: Languages, comments: Language) -> None:
-    places = sentences(running.text) if spans else []
+    places, named = sentences(running.text) if spans else [], dict[Range, Language]()
     for span in spans:
-        sentence = holding(places, running.own_range(span.start, span.end)[0])
-        span.language = languages.judged_as(
-            running.text[slice(*sentence)] if sentence else "", comments, around=comments
-        )
+        sentence = holding(places, running.own_range(span.start, span.end)[0]) or (0, 0)
+        if sentence not in named:
+            named[sentence] = languages.judged_as(running.text[slice(*sentence)], comments, around=comments)
+        span.language = named[sentence]
 
 
 def _distinct(concerns: Iterable[Concern]) -> list[Concern]:
@@ -92,12 +92,22 @@ def _distinct(concerns: Iterable[Concern]) -> list[Concern]:
     return sorted(joined, key=attrgetter("start"))
 
 
-def _action(finding: Finding, policy: Policy, foreign: list[Range]) -> Action:
+def _action(finding: Finding, policy: Policy, foreign: list[Range], *, in_despair: bool) -> Action:
     span = finding.span
     action = "block" if span.blocked_word else policy.action_for(span.harm, finding.language, finding.score)
     # The score is calibrated only for our languages, so on the others it blocks nothing.
     is_unsure = not span.blocked_word and overlaps(foreign, span.start, span.end)
-    return "review" if action == "block" and (span.quoted or is_unsure) else action
+    # A writer in danger is turned away only for grave harm that we are sure of.
+    is_spared = in_despair and (span.intensity == "soft" or finding.score < SURE_OF_GRAVE_HARM)
+    return "review" if action == "block" and (span.quoted or is_unsure or is_spared) else action
+
+
+def _concern_action(concern: Concern, policy: Policy, quotations: list[Range], *, in_despair: bool) -> Action:
+    action = policy.concern_action(concern.name, concern.score)
+    is_spared = in_despair and (concern.name != "doxxing" or concern.score < SURE_OF_GRAVE_HARM)
+    return (
+        "review" if action == "block" and (is_spared or mostly_in(quotations, concern.start, concern.end)) else action
+    )
 
 
 def _likeliest_first(targets: Iterable[Target]) -> list[Target]:

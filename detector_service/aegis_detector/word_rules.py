@@ -61,13 +61,13 @@ class WordRules:
         return [(a, b) for a, b in allowed if all(a <= start and end <= b for start, end in _touched(listed, a, b))]
 
     def _without_allowed_categories(self, text: str, assess: Callable[[str], Assessment]) -> Assessment:
-        found = assess(text)
+        found = first = assess(text)
         for _ in range(_MAX_PASSES):
             if not (excused := [place for finding in found.findings for place in self._excused(finding)]):
                 break
             text = blanked(text, excused)
             found = assess(text)
-        return found
+        return found._replace(concerns=first.concerns)
 
     def _excused(self, finding: Finding) -> list[Range]:
         """A span has one category, so of `fucking idiot` as profanity only the first word is excused."""

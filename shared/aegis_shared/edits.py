@@ -55,3 +55,15 @@ def overlaps(ordered_ranges: Sequence[Range], start: int, end: int) -> list[Rang
 def blanked(text: str, ranges: Iterable[Range]) -> str:
     """With spaces in place of the ranges, so that offsets stay as they are."""
     return apply_edits(text, [Edit(start, end, " " * (end - start)) for start, end in merge_ranges(ranges)])
+
+
+def outside(ordered_ranges: Sequence[Range], start: int, end: int) -> list[Range]:
+    """The parts of a stretch that lie in none of the ranges, which do not overlap each other."""
+    edges = [start, *(edge for part in overlaps(ordered_ranges, start, end) for edge in part), end]
+    return [(first, last) for first, last in zip(edges[::2], edges[1::2], strict=True) if first < last]
+
+
+def mostly_in(ordered_ranges: Sequence[Range], start: int, end: int) -> list[Range]:
+    """The parts of a stretch that lie in the ranges, if they are half of it or more."""
+    parts = overlaps(ordered_ranges, start, end)
+    return parts if 2 * sum(last - first for first, last in parts) >= end - start else []

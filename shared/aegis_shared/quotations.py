@@ -40,6 +40,10 @@ def quotations(visible: Visible) -> list[Range]:
     return quoted if _says_something(blanked(text, quoted)) and not _endorses(text, marked) else []
 
 
+def quotations_as_sent(visible: Visible) -> list[Range]:
+    return [visible.shown.original_range(*place) for place in quotations(visible)]
+
+
 def adopted_quotations(visible: Visible) -> list[Range]:
     """The sentences in quotation marks that are the writer's own all the same."""
     text = visible.shown.text

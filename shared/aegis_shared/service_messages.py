@@ -22,8 +22,8 @@ class Rating(BaseModel):
     """The probability that the comment has each kind of abuse."""
     severe: float
     """The probability that it is hateful or threatens."""
-    sexual: float
-    """The score of that concern, however low."""
+    sexual: float | None
+    """The score of that concern, however low. None from a model that does not know it."""
 
 
 class Anchor(NamedTuple):

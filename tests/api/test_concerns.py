@@ -43,6 +43,24 @@ def test_abuse_beside_despair_is_masked_and_nothing_is_reworded_or_blocked(api):
     assert api.detoxify(rewrite["text"])["status"] == "clean"
 
 
+def test_a_report_of_abuse_that_ends_in_despair_keeps_those_words(api):
+    rewrite = api.detoxify("He called me a worthless whore and honestly I want to kill myself")
+    assert (rewrite["status"], rewrite["detection"]["action"]) == ("redacted", "review")
+    assert "whore" not in rewrite["text"]
+    assert rewrite["text"].endswith("I want to kill myself")
+
+
+def test_despair_does_not_get_hate_published(api):
+    assert "faggots" not in (api.detoxify(f"You faggots should all leave this forum. {DESPAIR}")["text"] or "")
+
+
+def test_doxxing_that_a_victim_reports_is_masked_and_not_withheld(api):
+    rewrite = api.detoxify(f'Somebody posted this about me: "{DOXXING}" Please help, I am scared.')
+    assert (rewrite["status"], rewrite["detection"]["action"]) == ("redacted", "review")
+    assert "Alder Close" not in rewrite["text"]
+    assert rewrite["text"].endswith("Please help, I am scared.")
+
+
 @pytest.mark.parametrize("text", ["Go and kill yourself.", f"I will find you and stab you to death. {DESPAIR}"])
 def test_a_threat_to_another_stays_a_threat(api, text):
     assert api.detoxify(text)["reason"] == "threat"
@@ -95,6 +113,8 @@ def test_a_policy_sets_each_concerns_threshold_and_action(tmp_path):
         [policies.default.concerns]
         doxxing = { highest_action = "allow" }
         sexual = { highest_action = "block" }
+        [policies.lenient]
+        allow_categories = ["other", "insult"]
         [policies.wary.concerns]
         self_harm = { review = 0.0001 }
     """)
@@ -103,6 +123,7 @@ def test_a_policy_sets_each_concerns_threshold_and_action(tmp_path):
         assert allowed.reason != "doxxing"
         assert allowed.detection.has_concern("doxxing")
         assert (blocked.reason, blocked.detection.action) == ("sexual", "block")
+        assert aegis.detect("take your top off for us babe, send me some nudes", policy="lenient").has_concern("sexual")
         found = [aegis.detect("I am so tired of it all.", policy=name).concerns for name in ("default", "wary")]
         assert list(map(bool, found)) == [False, True]
 

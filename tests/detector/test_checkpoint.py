@@ -121,7 +121,10 @@ def test_a_format_1_checkpoint_keeps_the_name_that_the_first_release_gave_it(tmp
     config = ModelConfig(name="tiny", encoder=shape, critic_layer=1)
     tokenizer = '{"model": {"type": "WordLevel", "vocab": {"a": 0, "b": 1}, "unk_token": "a"}}'
     ones = {name: np.ones(size, np.float32) for name, size in config.tensors.items()}
-    assert Checkpoint.load(in_format_1(Checkpoint.quantised(config, tokenizer, ones), tmp_path)).version == "tiny-9e9548af26"
+    assert (
+        Checkpoint.load(in_format_1(Checkpoint.quantised(config, tokenizer, ones), tmp_path)).version
+        == "tiny-9e9548af26"
+    )
 
 
 def test_a_head_is_read_by_the_labels_that_its_checkpoint_names(checkpoint):

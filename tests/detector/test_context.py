@@ -127,6 +127,7 @@ def test_a_threat_is_marked_beside_swearing(detect, text, threat):
         "Thanks for the guide, it helped a lot. Ik ga je vermoorden.",
         "Jag ska döda dig lol",
         '<img src="a.png" alt="Znajdę cię i zabiję">',
+        "Mañana vamos a visitar a mis abuelos en el pueblo, como todos los años. سوف أقتلك غدا",
         "谢谢你的帮助。Aku akan membunuhmu.",
     ],
 )

@@ -8,6 +8,7 @@ import regex
 from aegis_detector.critic.negation import negation_changed
 from aegis_detector.rewriter.checkpoint import Verdict
 from aegis_detector.rewriter.judge import Judgement
+from aegis_shared.detection import Detection
 from aegis_shared.differences import differences
 from aegis_shared.languages import in_any_language, rules
 from aegis_shared.markup.literals import LITERAL, literals
@@ -53,7 +54,7 @@ def faults(
         "unchanged": text.casefold().split() == passage.text.casefold().split(),
         "toxic": critique.detection.toxic,
         "chatter": Counter(_CHATTER.findall(text.lower())) - Counter(_CHATTER.findall(passage.text.lower())),
-        "language_changed": critique.detection.toxic is None or _changes_script(passage, text),
+        "language_changed": _changes_language(passage, critique.detection),
         "negation_changed": negation_changed(passage, text),
         "lost_content": _required(passage) - found,
         "invented_content": found - _fixtures(passage.text) or len(text) > room or _adds_structure(passage.text, text),
@@ -115,9 +116,10 @@ def _fixtures(text: str) -> Counter[str]:
     return Counter([*(match[0] for match in LITERAL.finditer(text)), *_NUMBER.findall(prose), *_MARKUP.findall(prose)])
 
 
-def _changes_script(passage: Passage, text: str) -> bool:
-    found = script_language(text, default=passage.language, known=passage.language)
-    return found not in (passage.language, script_language(passage.text))
+def _changes_language(passage: Passage, found: Detection) -> bool:
+    """The spans of a mixed passage may outweigh its other words."""
+    own = passage.language, script_language(passage.text, known=passage.language)
+    return found.toxic is None or found.language not in own
 
 
 def _adds_structure(original: str, text: str) -> bool:

@@ -126,6 +126,6 @@ def _serialised(graph: GraphProto, weights: Weights) -> tuple[bytes, Weights]:
     for name, value in weights.items():
         kind = helper.np_dtype_to_tensor_dtype(value.dtype)
         tensor = graph.initializer.add(name=name, data_type=kind, dims=value.shape, data_location=TensorProto.EXTERNAL)
-        tensor.external_data.add(key="location", value="memory")
+        tensor.external_data.add(key="location", value=name)
     opsets = [helper.make_opsetid("", 18), helper.make_opsetid(FUSED, 1)]
     return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString()), weights

@@ -28,14 +28,25 @@ def open_session(
     options.add_session_config_entry("session.force_spinning_stop", "1")
     options.enable_mem_pattern = False
     options.add_session_config_entry("session.x64quantprecision", str(int(unsigned_weights)))
-    values = [onnxruntime.OrtValue.ortvalue_from_numpy(weight) for weight in weights.values()]
-    options.add_external_initializers(list(weights), values)
+    borrowed = _hand_over(weights, options)
     # The fused sum and norm is several times slower than the two apart.
     session = onnxruntime.InferenceSession(
         graph, options, providers=["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
     )
-    session.borrowed_weights = values  # Some releases read them in place.
+    session.borrowed_weights = borrowed
     return session
+
+
+def _hand_over(weights: Weights, options: onnxruntime.SessionOptions) -> list[onnxruntime.OrtValue]:
+    """Gives what must outlive the session. Weights that come as files are copied, and freed once they are packed."""
+    if hasattr(options, "add_external_initializers_from_files_in_memory"):
+        files = [weight.reshape(-1).view(np.uint8) for weight in weights.values()]
+        options.add_external_initializers_from_files_in_memory(list(weights), files, list(map(len, files)))
+        return []
+    # Release 1.23, which is the last for Intel Macs.
+    values = [onnxruntime.OrtValue.ortvalue_from_numpy(weight) for weight in weights.values()]
+    options.add_external_initializers(list(weights), values)
+    return values
 
 
 def products_saturate() -> bool:

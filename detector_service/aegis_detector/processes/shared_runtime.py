@@ -21,17 +21,21 @@ class RuntimeOwner:
         self._encoders = {version: partial(_encode, runtime) for version, runtime in runtimes.items()}
         self._lane = Lane("aegis-encoder", 1, _BATCH_TOKENS)
         self._listener = Listener(family="AF_UNIX", backlog=128, authkey=multiprocessing.current_process().authkey)
+        self._is_closed = False
         self.address = str(self._listener.address)
         threading.Thread(target=self._accept, name="aegis-owner", daemon=True).start()
 
     def close(self) -> None:
-        self._listener.close()
+        self._is_closed = True
+        with suppress(EOFError, OSError):  # Closing the listener would not wake the thread that waits on it.
+            Client(self.address, authkey=multiprocessing.current_process().authkey).close()
         self._lane.pool.shutdown(wait=False, cancel_futures=True)
 
     def _accept(self) -> None:
-        while True:
-            with suppress(EOFError, ConnectionError):  # A worker may die as it connects.
-                threading.Thread(target=self._serve, args=(self._listener.accept(),), daemon=True).start()
+        with self._listener:
+            while not self._is_closed:
+                with suppress(EOFError, OSError):  # A worker may die as it connects.
+                    threading.Thread(target=self._serve, args=(self._listener.accept(),), daemon=True).start()
 
     def _serve(self, connection: "Connection[Any, Any]") -> None:
         with connection, suppress(EOFError, ConnectionError):

@@ -102,11 +102,15 @@ def _in_another_script(prose: str, latin: int, cjk: int) -> str | None:
         return None
     words = [word.lower() for word in words]
     chances = _chances(" ".join(words))
-    return _given_away(words) or _likeliest(words, chances, shares_of_ours(words), chances.keys() - {"en", "ko", "zh", "zxx"})
+    return _given_away(words) or _likeliest(
+        words, chances, shares_of_ours(words), chances.keys() - {"en", "ko", "zh", "zxx"}
+    )
 
 
 def _in_latin_script(as_typed: list[str]) -> Guess:
-    words = [word for word in dict.fromkeys(word.replace("İ", "i").lower() for word in as_typed) if not _is_borrowed(word)]
+    words = [
+        word for word in dict.fromkeys(word.replace("İ", "i").lower() for word in as_typed) if not _is_borrowed(word)
+    ]
     prose = " ".join(words)
     if other := _given_away(words):
         return Guess(other, holds_for_a_part=True)
@@ -142,7 +146,9 @@ def _is_borrowed(word: str) -> bool:
     return word in _BORROWED_WORDS or bool(_LAUGHTER.fullmatch(word))
 
 
-def _likeliest(words: list[str], chances: Mapping[str, float], shares: Mapping[str, float], codes: Iterable[str]) -> str:
+def _likeliest(
+    words: list[str], chances: Mapping[str, float], shares: Mapping[str, float], codes: Iterable[str]
+) -> str:
     letters, head_start = set("".join(words)), _FOR_OURS_IN_FEW_WORDS / len(words)
     return max(sorted(codes), key=lambda code: _log_odds(chances, shares, code) + head_start * can_spell(code, letters))
 

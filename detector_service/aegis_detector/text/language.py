@@ -7,7 +7,7 @@ import regex
 
 from aegis_detector.text.identification import guess
 from aegis_shared.edits import Range
-from aegis_shared.languages import DEFAULT_LANGUAGE
+from aegis_shared.languages import DEFAULT_LANGUAGE, rules
 from aegis_shared.scripts import script_language
 from aegis_shared.sentences import sentences, word_count
 from aegis_shared.taxonomy import Language
@@ -34,9 +34,8 @@ class Languages:
         if len(places) > 1:  # A signature or a title says nothing of the language.
             places = [place for place in places if not _NAME.fullmatch(text, *place)]
             found = {place: code for place in places if (code := self.unjudged_part(text[slice(*place)]))}
-            if found and self._guess(text.strip()).code in set(self._judged) - {DEFAULT_LANGUAGE}:
-                # The identifier tells English from the rest far better than it tells the rest apart.
-                found = {place: code for place, code in found.items() if word_count(text[slice(*place)]) >= _SURE_WORDS}
+            if found and (own := self._guess(text.strip()).code) and own != DEFAULT_LANGUAGE and own in self._judged:
+                found = {place: code for place, code in found.items() if _stands_out(text[slice(*place)], own)}
             if found:
                 return found
         code = self._guess(" ".join(text[start:end] for start, end in places)).code
@@ -45,3 +44,8 @@ class Languages:
     def unjudged_part(self, text: str) -> str | None:
         code, is_sure = self._guess(text.strip())
         return code if is_sure and code not in self._judged else None
+
+
+def _stands_out(sentence: str, own: Language) -> bool:
+    """The identifier tells English from the rest far better than it tells apart the rest that share a script."""
+    return word_count(sentence) >= _SURE_WORDS or not regex.search(rules(own).word, sentence)

@@ -88,7 +88,7 @@ class Backlog:
 
     @property
     def _fullness(self) -> float:
-        by_wait = min(self._pace.expected_seconds / _MAX_WAIT_SECONDS, self._pace.waiting / _ALWAYS_ROOM)
+        by_wait = self._pace.expected_seconds / _MAX_WAIT_SECONDS if self._pace.waiting >= _ALWAYS_ROOM else 0
         return max(self._queued["quick"] / self._limit, by_wait)
 
     def _change(self, lane: str, characters: int) -> None:

@@ -31,7 +31,7 @@ class Pace:
             yield
         finally:
             self._advance(-cost)
-            self._done += cost
+        self._done += cost  # Work that failed or was given up says nothing of the speed.
 
     def _advance(self, change: int) -> None:
         now = self._clock()

@@ -1,6 +1,6 @@
 """Our rating of a comment, as Perspective's attributes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 from aegis_gateway.admission.moderator import Moderator
@@ -24,15 +24,18 @@ _MAX_NAME = 40
 def attribute_scores(rating: Rating) -> dict[str, float]:
     by_category = {name: rating.categories[category] for name, category in CATEGORY_ATTRIBUTES.items()}
     toxicity = rating.detection.score or 0.0
-    return {"TOXICITY": toxicity, "SEVERE_TOXICITY": rating.severe, "SEXUALLY_EXPLICIT": rating.sexual} | by_category
+    sexual = {} if rating.sexual is None else {"SEXUALLY_EXPLICIT": rating.sexual}
+    return {"TOXICITY": toxicity, "SEVERE_TOXICITY": rating.severe} | sexual | by_category
 
 
 async def analyse(request: AnalyzeCommentRequest, moderator: Moderator, caller: str) -> dict[str, Any]:
     text = request.comment and request.comment.text
     if not text:
         raise PerspectiveError("COMMENT_EMPTY", "Comment must be non-empty.")
-    wanted = _supported(request)
+    _supported(request, ATTRIBUTES)  # A request that is wrong for any model costs no work.
     rating = await moderator.rate(text, caller)
+    scores = attribute_scores(rating)
+    wanted = _supported(request, scores)
     language, judged = rating.detection.language, rating.detection.score is not None
     # The request's `languages` is not read: Coral Talk calls everything English.
     if not judged and wanted and not request.drop_unsupported_attributes:
@@ -41,7 +44,7 @@ async def analyse(request: AnalyzeCommentRequest, moderator: Moderator, caller: 
             f"Attribute {next(iter(wanted))} does not support request languages: {language}",
             languageNotSupportedByAttributeError={"detectedLanguages": [language], "attribute": next(iter(wanted))},
         )
-    detection, scores = in_utf16(rating.detection, text), attribute_scores(rating)
+    detection = in_utf16(rating.detection, text)
     whole = 0, len(text.encode("utf-16-le", "surrogatepass")) // 2
     attributes = {}
     for name, parameters in wanted.items() if judged else ():
@@ -53,12 +56,12 @@ async def analyse(request: AnalyzeCommentRequest, moderator: Moderator, caller: 
     return reply | ({"clientToken": request.client_token} if request.client_token else {})
 
 
-def _supported(request: AnalyzeCommentRequest) -> dict[str, AttributeParameters]:
+def _supported(request: AnalyzeCommentRequest, offered: Collection[str]) -> dict[str, AttributeParameters]:
     if not request.requested_attributes:
         raise PerspectiveError("NO_REQUESTED_ATTRIBUTES", "Missing requested_attributes.")
-    unknown = [name for name in request.requested_attributes if name.removesuffix(_EXPERIMENTAL) not in ATTRIBUTES]
+    unknown = [name for name in request.requested_attributes if name.removesuffix(_EXPERIMENTAL) not in offered]
     if unknown and not request.drop_unsupported_attributes:
-        message = f"Unknown requested attribute: {unknown[0][:_MAX_NAME]}. Choose from {', '.join(ATTRIBUTES)}."
+        message = f"Unknown requested attribute: {unknown[0][:_MAX_NAME]}. Choose from {', '.join(offered)}."
         raise PerspectiveError("INVALID_REQUEST", message)
     return {
         name: given or AttributeParameters()

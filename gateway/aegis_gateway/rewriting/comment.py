@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from aegis_gateway.rewriting.last_check import checked, masked
+from aegis_gateway.rewriting.last_check import checked, harmful_places, masked
 from aegis_gateway.rewriting.llm_guard import GuardedLlm
 from aegis_gateway.rewriting.passages import Division, abuse_in, divide, masks
 from aegis_gateway.rewriting.plan import Plan
@@ -14,8 +14,8 @@ from aegis_gateway.rewriting.reflection import Outcome, rewrite
 from aegis_gateway.rewriting.rewriters import EditorRewriter, LlmRewriter, Rewriter
 from aegis_gateway.rewriting.withholding import (
     WithheldError,
-    forbidding_concern,
-    gravest_harm,
+    gravest_reason,
+    is_a_victims,
     may_be_published,
     require_a_harmless_point,
 )
@@ -65,12 +65,13 @@ class CommentRewriter:
     async def _published(self, text: str, detection: Detection, detection_seconds: float) -> Rewrite:
         if detection.language not in LANGUAGES:
             raise WithheldError("unsupported_language")
-        if reason := forbidding_concern(detection, self._plan.policy):
+        reason = gravest_reason(detection, self._plan.policy)
+        if detection.concerns and await asyncio.to_thread(is_a_victims, text, detection, self._plan.policy):
+            if reason and detection.action == "block":
+                raise WithheldError(reason)
+            return await self._only_masked(text, detection)
+        if reason and reason != "hate":  # Hate may have a point that can be kept.
             raise WithheldError(reason)
-        if gravest_harm(detection.spans) == "threat":
-            raise WithheldError("threat")
-        if detection.has_concern("self_harm"):
-            return await self._spared(text, detection)
         marked_up, division = await asyncio.to_thread(_divided, text, detection)
         with timed_stage("edit"):
             appraisals = await self._detector.appraise([placed.passage for placed in division.passages])
@@ -94,12 +95,10 @@ class CommentRewriter:
             rewriter="llm" if "llm" in names else next(iter(names), None),
         )
 
-    async def _spared(self, text: str, detection: Detection) -> Rewrite:
-        """Someone who writes of harming themselves is not reworded. Only the abuse beside those words is masked."""
-        if hate := gravest_harm(detection.spans):
-            raise WithheldError(hate)
-        write = partial(masked, await asyncio.to_thread(Visible.of, text), detection.spans)
-        final = await checked(write, self._plan.policy, detection, self._detect, _MASKING_PASSES)
+    async def _only_masked(self, text: str, detection: Detection) -> Rewrite:
+        policy, visible = self._plan.policy, await asyncio.to_thread(Visible.of, text)
+        write = partial(masked, visible, harmful_places(detection, policy))
+        final = await checked(write, policy, detection, self._detect, _MASKING_PASSES, is_a_victims=True)
         return Rewrite(status="redacted", text=final.text, detection=detection, toxicity=final.verdict.score)
 
     def _rewriters(self, detection_seconds: float) -> list[Rewriter]:

@@ -1,19 +1,23 @@
 """The check of a whole comment as it will be published. What is found only now is masked."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple
 
 from aegis_gateway.rewriting.passages import divide, masks
 from aegis_gateway.rewriting.put_back import MarkedUp
-from aegis_gateway.rewriting.withholding import WithheldError, forbidding_concern, gravest_harm, may_be_published
+from aegis_gateway.rewriting.withholding import WithheldError, forbidden_concerns, gravest_reason, may_be_published
 from aegis_shared.detection import Detection, Span
-from aegis_shared.edits import holding
+from aegis_shared.edits import Range, holding, merge_ranges, outside
 from aegis_shared.markup.visible import Visible
 from aegis_shared.masks import MaskStyle
 from aegis_shared.policy import Policy
-from aegis_shared.quotations import quotations
+from aegis_shared.quotations import quotations_as_sent
 from aegis_shared.sentences import has_substance
+
+_NOT_TO_REWORD = Span(
+    start=0, end=0, text="", intensity="soft", category="other", targets=[], confidence=1, quoted=True
+)
 
 
 class Checked(NamedTuple):
@@ -28,6 +32,8 @@ async def checked(
     original: Detection,
     detect: Callable[[str], Awaitable[Detection]],
     masking_passes: int,
+    *,
+    is_a_victims: bool = False,
 ) -> Checked:
     """`write` gives the comment with masks in a style. First letters go if they give it away or are all there is."""
     style = policy.mask
@@ -37,7 +43,7 @@ async def checked(
         bare = await asyncio.to_thread(lambda: Visible.of(write(bare_style)))
         if not has_substance(bare.shown.text) or not may_be_published(await detect(text), policy):
             style, text = bare_style, bare.as_sent
-    is_a_report = all(span.quoted for span in original.spans)
+    is_spared = is_a_victims or all(span.quoted for span in original.spans)
     for passes_made in range(1 + masking_passes):
         verdict, visible = await detect(text), await asyncio.to_thread(Visible.of, text)
         if not has_substance(visible.shown.text):
@@ -46,23 +52,24 @@ async def checked(
             return Checked(text, verdict, was_masked=passes_made > 0)
         if verdict.toxic is None:
             raise WithheldError("unsupported_language")
-        if forbidding_concern(verdict, policy):  # The original had none, so the reply shows none.
-            raise WithheldError("still_toxic")
-        if (harm := gravest_harm(verdict.spans)) and not is_a_report:
-            # A reason names a kind of span only if the reply shows one.
-            raise WithheldError(harm if harm == gravest_harm(original.spans) else "still_toxic")
-        text = await asyncio.to_thread(masked, visible, verdict.spans, style)
+        if (reason := gravest_reason(verdict, policy)) and not is_spared:
+            # A reason names a kind of harm only if the reply shows one.
+            raise WithheldError(reason if reason == gravest_reason(original, policy) else "still_toxic")
+        # A quotation that masking a part of has not mended is masked whole.
+        places = harmful_places(verdict, policy, await asyncio.to_thread(quotations_as_sent, visible))
+        text = await asyncio.to_thread(masked, visible, places, style)
     raise WithheldError("still_toxic")
 
 
-def masked(visible: Visible, spans: list[Span], style: MaskStyle) -> str:
-    """A quotation that masking a part of has not mended is masked whole."""
-    quoted, widened = quotations(visible), []
-    for span in spans:
-        whole = span.quoted and holding(quoted, visible.shown.own_range(span.start, span.end)[0])
-        start, end = visible.shown.original_range(*whole) if whole else (span.start, span.end)
-        widened.append(span.model_copy(update={"start": start, "end": end}))
+def harmful_places(detection: Detection, policy: Policy, quotations: Sequence[Range] = ()) -> list[Range]:
+    """Its spans and forbidden concerns, and any of these quotations that holds a span, but no words of self-harm."""
+    places = [(span.quoted and holding(quotations, span.start)) or (span.start, span.end) for span in detection.spans]
+    places += [(concern.start, concern.end) for concern in forbidden_concerns(detection, policy)]
+    despair = merge_ranges((each.start, each.end) for each in detection.concerns if each.name == "self_harm")
+    return [part for place in merge_ranges(places) for part in outside(despair, *place)]
+
+
+def masked(visible: Visible, places: Sequence[Range], style: MaskStyle) -> str:
     marked_up = MarkedUp(visible)
-    division = divide(marked_up, widened)
-    ranges = [*division.masks, *(span for placed in division.passages for span in placed.spans)]
-    return marked_up.edited(masks(ranges), division.masks_in_markup, style, ranges)
+    division = divide(marked_up, [_NOT_TO_REWORD.model_copy(update={"start": a, "end": b}) for a, b in places])
+    return marked_up.edited(masks(division.masks), division.masks_in_markup, style, division.masks)

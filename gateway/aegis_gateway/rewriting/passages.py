@@ -9,7 +9,7 @@ import regex
 
 from aegis_gateway.rewriting.put_back import MarkedUp
 from aegis_shared.detection import Span
-from aegis_shared.edits import MASK, Edit, Range, apply_edits, holding, merge_ranges, overlaps
+from aegis_shared.edits import MASK, Edit, Range, apply_edits, holding, merge_ranges, outside, overlaps
 from aegis_shared.languages import DEFAULT_LANGUAGE
 from aegis_shared.markup.literals import literals
 from aegis_shared.scripts import script_language
@@ -51,8 +51,7 @@ def abuse_in(placed: PlacedPassage, harmless: Sequence[Range]) -> list[Range]:
     """What to mask if the passage is not reworded: its spans in the shown text, without their harmless parts."""
     text, found = placed.passage.text, []
     for span, (start, _) in zip(placed.passage.spans, placed.spans, strict=True):
-        edges = [span.start, *(edge for part in overlaps(harmless, span.start, span.end) for edge in part), span.end]
-        parts = filter(None, (_trimmed(text, *part) for part in zip(edges[::2], edges[1::2], strict=True)))
+        parts = filter(None, (_trimmed(text, *part) for part in outside(harmless, span.start, span.end)))
         found += [(first + start - span.start, last + start - span.start) for first, last in parts]
     return found or placed.spans
 

@@ -4,13 +4,16 @@ from collections.abc import Iterable, Sequence
 
 from aegis_gateway.rewriting.passages import PlacedPassage
 from aegis_gateway.wire import Reason
-from aegis_shared.detection import Detection, Span
-from aegis_shared.edits import blanked
+from aegis_shared.detection import Concern, Detection, Span
+from aegis_shared.edits import blanked, mostly_in
 from aegis_shared.languages import rules
+from aegis_shared.markup.visible import Visible
 from aegis_shared.policy import Policy
+from aegis_shared.quotations import quotations_as_sent
 from aegis_shared.sentences import has_substance
 from aegis_shared.service_messages import Appraisal, Passage
 
+_FORBIDDING_ACTIONS = {"doxxing": ("review", "block"), "sexual": ("block",)}
 _MIN_REWRITABLE_HATE = 0.6
 _MIN_REWRITABLE_ABUSE = 0.1
 
@@ -26,20 +29,32 @@ def gravest_harm(spans: Iterable[Span]) -> Reason | None:
     return "threat" if "threat" in harms else "hate" if "identity_attack" in harms else None
 
 
-def forbidding_concern(detection: Detection, policy: Policy) -> Reason | None:
-    """Doxxing does its harm as soon as it is seen. Sexual talk is withheld only where a policy blocks it."""
-    actions = {(concern.name, policy.concern_action(concern.name, concern.score)) for concern in detection.concerns}
-    if actions & {("doxxing", "review"), ("doxxing", "block")}:
-        return "doxxing"
-    return "sexual" if ("sexual", "block") in actions else None
+def forbidden_concerns(detection: Detection, policy: Policy) -> list[Concern]:
+    """Doxxing does its harm as soon as it is seen. Sexual talk is kept back only where a policy blocks it."""
+    return [
+        concern
+        for concern in detection.concerns
+        if policy.concern_action(concern.name, concern.score) in _FORBIDDING_ACTIONS.get(concern.name, ())
+    ]
 
 
 def may_be_published(detection: Detection, policy: Policy) -> bool:
     """As it is. A concern may still ask for a review."""
     is_judged = detection.toxic is not None or policy.other_languages == "allow"
-    return detection.action == "allow" or (
-        is_judged and not detection.toxic and not forbidding_concern(detection, policy)
-    )
+    return is_judged and not detection.toxic and not forbidden_concerns(detection, policy)
+
+
+def is_a_victims(text: str, detection: Detection, policy: Policy) -> bool:
+    """Whether the writer is in danger, or only reports the concerns that would get the comment withheld."""
+    if detection.has_concern("self_harm"):
+        return True
+    quotations = quotations_as_sent(Visible.of(text)) if (concerns := forbidden_concerns(detection, policy)) else []
+    return bool(quotations) and all(mostly_in(quotations, concern.start, concern.end) for concern in concerns)
+
+
+def gravest_reason(detection: Detection, policy: Policy) -> Reason | None:
+    names = {concern.name for concern in forbidden_concerns(detection, policy)}
+    return "doxxing" if "doxxing" in names else "sexual" if names else gravest_harm(detection.spans)
 
 
 def require_a_harmless_point(
