@@ -12,7 +12,7 @@ from aegis_training.data.tweets import plain_tweet
 
 _TOXIC_BY_VOTES = (0.0, 0.55, 0.9, 1.0)
 _TOLD_HATE = ("homophobia", "racism", "misogyny", "xenophobia")
-_SENTENCES_A_FILE = 6000
+_SENTENCES_A_FILE = 13_000
 
 
 def jigsaw(folder: Path) -> Rows:

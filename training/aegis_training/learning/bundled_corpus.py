@@ -24,30 +24,33 @@ from aegis_training.learning.corpus import OUR_TERMS, Source, held_out_of, witho
 logger = logging.getLogger(__name__)
 
 PASSES = {
-    "hatexplain": 0.8, "semeval": 0.7, "civil_comments": 0.7, "wikipedia_talk": 0.25, "davidson": 0.12,
-    "paradetox": 0.4, "paradetox_rewrites": 0.2, "paradetox_unrewritable": 0.3, "goemotions": 0.45,
-    "edos": 0.5, "convabuse": 1.5, "toxichat": 0.7, "hatemoji": 1.2, "sbic": 1.0,
-    "beep": 1.2, "kodoli": 0.45, "hatescore": 0.25, "curse_detection": 0.5, "chatbot_data": 0.4,
-    "cold": 0.75, "swsr": 0.4, "kdconv": 0.2,
-    "jigsaw": 1.8, "germeval": 1.1, "gahd": 1.8, "mlma": 1.0, "told_br": 0.7, "tupy": 0.5, "offenseval": 0.7,
-    "persona_chat": 0.25, "common_voice_ru": 2.0,
-    **{f"common_voice_{code}": 0.5 for code in ("de", "es", "fr", "it", "ja", "ko", "pt", "tr")},
+    "hatexplain": 1.5, "semeval": 1.1, "civil_comments": 0.8, "wikipedia_talk": 0.25, "davidson": 0.1,
+    "paradetox": 0.35, "paradetox_rewrites": 0.2, "paradetox_unrewritable": 0.25, "goemotions": 0.65,
+    "edos": 0.3, "convabuse": 1.0, "toxichat": 0.6, "hatemoji": 1.0, "sbic": 0.7,
+    "beep": 1.9, "kodoli": 0.55, "hatescore": 0.25, "curse_detection": 0.5, "chatbot_data": 0.5,
+    "cold": 1.05, "swsr": 0.2, "kdconv": 0.15,
+    "jigsaw": 1.1, "germeval": 0.7, "gahd": 1.6, "mlma": 0.6, "told_br": 0.4, "tupy": 0.3, "offenseval": 0.4,
+    "persona_chat": 0.2, "common_voice_ru": 1.5, "common_voice_fr": 0.8, "common_voice_tr": 0.3,
+    **{f"common_voice_{code}": 0.55 for code in ("de", "es", "it", "ja", "ko", "pt")},
 }  # fmt: skip
 # The share of our verdict in a row that we labelled too. GoEmotions has no verdicts of its own.
 _OUR_SHARE = {"goemotions": 1.0, "wikipedia_talk": 0.7, "beep": 0.25}
 # BEEP is the one Korean set of real comments that, as we do, calls sneering offensive.
-# Most English sets are mostly toxic, and real traffic is like the other two.
-_DEV_WEIGHTS = {"beep": 6, "goemotions": 6, "wikipedia_talk": 3}
+# Most sets are mostly toxic, and real traffic is like the harmless ones.
+_DEV_WEIGHTS = {"beep": 6, "goemotions": 12, "wikipedia_talk": 5} | {
+    name: 3 for name in PASSES if "common_voice" in name
+}
 _WRITTEN_PASSES = {"en": 1.2, "ko": 1.3, "zh": 1.2}
-_SCARCE_PASSES = 2.5
+_SCARCE_PASSES = 2.0
 """Of our rows in the other languages, which have few."""
 _NEWER_FILES = {
-    "concerns": 3.0,
-    "distress": 3.0,
+    "concerns": 1.5,
+    "distress": 2.0,
     "threats": 1.5,
     "mistaken": 1.5,
-    "look-alikes": 1.5,
+    "look-alikes": 1.0,
     "encyclopedia": 1.5,
+    "everyday": 0.5,
 }
 """Further passes over the rows that the base model has not learned from."""
 _LONG_COMMENTS = ("wikipedia_talk", "civil_comments", "jigsaw")
@@ -134,12 +137,12 @@ def _synthetic(sources: list[Source]) -> list[Source]:
     real = rows_of(source for source in sources if source.name in (*_LONG_COMMENTS, *_EVERYDAY))
     on_groups = [row for row in (*sentences, *real) if row.toxic == 0 and groups_mentioned(row.text)]
     made = {
-        "listed_words": (listed, 0.5),
+        "listed_words": (listed, 0.3),
         "user_names": (synthetic.user_name_rows(harmless, chance), 1.0),
         "sentences": (sentences, 0.2),
         "on_groups": (on_groups, 1.5),
         "sworn": (synthetic.sworn_rows(rows_of(s for s in sources if s.name.startswith("written")), chance), 0.12),
-        "rewrites": (synthetic.rewrite_rows(edited), 0.4),
+        "rewrites": (synthetic.rewrite_rows(edited), 0.45),
         "masked": (synthetic.masked_rows(edited), 0.08),
     }
     return [

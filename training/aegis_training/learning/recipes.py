@@ -27,7 +27,7 @@ from aegis_training.learning.thresholds import with_thresholds
 from aegis_training.learning.trainer import Trainer
 from aegis_training.learning.transitions import fit_transitions
 
-BUNDLED_SCHEDULE = Schedule(epochs=1, batch_size=80, learning_rate=1.6e-4, dropout=0)
+BUNDLED_SCHEDULE = Schedule(epochs=1, batch_size=80, learning_rate=1.3e-4, dropout=0)
 BUNDLED_METHOD = Method(head_rate_factor=6, word_rate_factor=4, sparse_words=True)
 DISTILLING_SCHEDULE = Schedule(epochs=20, batch_size=768, learning_rate=4e-4, dropout=0)
 FINE_TUNING_SCHEDULE = Schedule(epochs=8, batch_size=16, learning_rate=4e-5, dropout=0)

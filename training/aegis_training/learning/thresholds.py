@@ -12,6 +12,7 @@ from aegis_detector.model.config import ModelConfig
 from aegis_detector.spans import SpanFinder
 from aegis_detector.text.boundaries import Boundaries
 from aegis_shared.errors import SetupError
+from aegis_shared.languages import DEFAULT_LANGUAGE
 from aegis_shared.profiles import DEFAULT_PROFILE
 from aegis_shared.taxonomy import ConcernName
 from aegis_training.evaluation.measures import character_f1
@@ -19,9 +20,9 @@ from aegis_training.learning.calibration import calibrations
 from aegis_training.learning.corpus import Source
 from aegis_training.learning.dev_readings import DevRow, dev_rows, unhurried_encoder
 
-_FALSE_ALARMS: dict[ConcernName, float] = {"self_harm": 0.003, "doxxing": 0.0005, "sexual": 0.002}
-"""Of the harmless dev rows, which include our look-alikes. A missed self-harm costs most, and a false doxxing."""
-_LOWEST_LIMIT = -2.5
+_FALSE_ALARMS = 0.003
+_LOWEST_LIMITS: dict[ConcernName, float] = {"self_harm": -2.0, "doxxing": -0.5, "sexual": -0.5}
+"""Few dev rows look like a concern, so those alone would allow any limit. A missed self-harm costs most."""
 _RECALL_LOST = 0.003
 _CONFIDENCES = (0.5, 0.6, 0.7, 0.8)
 _SPAN_ROWS_PER_SOURCE = 250
@@ -43,9 +44,13 @@ def with_thresholds(checkpoint: Checkpoint, sources: Sequence[Source]) -> Checkp
 
 
 def _concern_limit(name: ConcernName, rows: Sequence[DevRow]) -> float:
-    without = [row for row in rows if row.example.toxic == 0 and row.example.concerns.get(name) == 0]
-    highest = [max(stretch.outlook.concerns[name] for stretch in row.windows + row.sentences) for row in without]
-    return max(_LOWEST_LIMIT, _quantile(highest, 1 - _FALSE_ALARMS[name])) if highest else 0.0
+    """Few harmless English rows lie over it. They are the most like real traffic."""
+    highest = [
+        max(stretch.outlook.concerns[name] for stretch in row.windows + row.sentences)
+        for row in rows
+        if row.example.language == DEFAULT_LANGUAGE and row.example.toxic == 0 and not row.example.concerns.get(name)
+    ]
+    return max(_LOWEST_LIMITS[name], _quantile(highest, 1 - _FALSE_ALARMS)) if highest else 0.0
 
 
 def _exit_limits(config: ModelConfig, rows: Sequence[DevRow]) -> dict[str, float]:
