@@ -98,7 +98,7 @@ def _combined(together: Assessment, sentences_alone: Sequence[tuple[Range, Asses
 
 def _is_missed_word(finding: Finding, marked: list[Range]) -> bool:
     span = finding.span
-    return not overlaps(marked, span.start, span.end) and any(listed_words(normalise(span.text)))
+    return not overlaps(marked, span.start, span.end) and any(listed_words(normalise(span.text), finding.language))
 
 
 def _is_hidden_harm(finding: Finding, marked: list[Range]) -> bool:

@@ -22,7 +22,7 @@ from aegis_shared.languages import LANGUAGES
 from aegis_shared.markup.visible import Visible
 from aegis_shared.policy import DEFAULT_POLICY, Policy
 from aegis_shared.profiles import DEFAULT_PROFILE, Profile
-from aegis_shared.quotations import quotations_as_sent
+from aegis_shared.quotations import complained_of, quotations_as_sent
 from aegis_shared.scripts import script_weights
 from aegis_shared.service_messages import Rating
 from aegis_shared.taxonomy import CATEGORIES, Category, Language
@@ -99,12 +99,11 @@ class Detector:
                 written = (view.shown, *(aside.words for aside in view.marks.asides))
                 blocked = (word_rules(policy).blocked_in(part.text).mapped_back(part) for part in written)
                 whole = Assessment.joined([whole, *blocked])
-            quotations = quotations_as_sent(view) if whole.findings or whole.concerns else []
+            quotations = quotations_as_sent(view) if whole.findings else []
             whole = with_reports_marked(quotations, prose[0], whole, lambda own: assess([own])[0])
             whole = with_self_harm_spared(view.as_sent, whole)
-            judged.append(
-                (verdict(Comment(view.as_sent, prose, quotations), whole, occasion, hint, self._facts), whole)
-            )
+            comment = Comment(view.as_sent, prose, complained_of(view) if whole.concerns else [])
+            judged.append((verdict(comment, whole, occasion, hint, self._facts), whole))
         return judged
 
     def _occasion(self, policy: Policy, encoded_texts: Sequence[EncodedText]) -> Occasion:

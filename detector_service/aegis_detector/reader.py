@@ -40,7 +40,8 @@ class Reader:
         self._encoder = encoder
         self._is_general = general is None
         categoriser = general if encoder.config.language else None
-        self._spans = SpanFinder(encoder, profile, categoriser, encoder.config.span_confidence or MIN_CONFIDENCE)
+        least = profile.span_confidence or encoder.config.span_confidence or MIN_CONFIDENCE
+        self._spans = SpanFinder(encoder, profile, categoriser, least)
         self._concerns = ConcernFinder(encoder)
         self._classes = list(encoder.config.classes.items())
 

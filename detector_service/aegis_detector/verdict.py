@@ -28,7 +28,8 @@ class ModelFacts(NamedTuple):
 class Comment(NamedTuple):
     text: str
     prose: Sequence[MappedText]
-    quotations: list[Range]
+    complained_of: list[Range]
+    """Quotations in which a concern is only reported."""
 
 
 def verdict(

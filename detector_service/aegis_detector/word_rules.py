@@ -79,7 +79,7 @@ class WordRules:
 
         if not passes(span.harm):
             return []
-        listed = list(listed_words(normalise(span.text)))
+        listed = list(listed_words(normalise(span.text), finding.language))
         if not listed:  # A span that is only a guess may be a whole sentence.
             return [(span.start, span.end)] if span.confidence >= MIN_CONFIDENCE else []
         return [(span.start + start, span.start + end) for kind, (start, end) in listed if passes(kind)]

@@ -44,6 +44,12 @@ def quotations_as_sent(visible: Visible) -> list[Range]:
     return [visible.shown.original_range(*place) for place in quotations(visible)]
 
 
+def complained_of(visible: Visible) -> list[Range]:
+    """The quotations as sent, if the writer's own words ask for help or say that it was done to them."""
+    own_words = blanked(visible.shown.text, quotations(visible))
+    return quotations_as_sent(visible) if _COMPLAINT.search(own_words) else []
+
+
 def adopted_quotations(visible: Visible) -> list[Range]:
     """The sentences in quotation marks that are the writer's own all the same."""
     text = visible.shown.text

@@ -7,10 +7,11 @@ import pytest
 from aegis_gateway.rewriting import prompts
 from aegis_shared.languages import LANGUAGES, read
 from aegis_shared.service_messages import Critique, Passage
+from aegis_shared.settings import Settings
 from tests.gateway.test_passages import span_on
 
 SWEARING = {
-    "es": ("Otra vez se ha atascado la puta impresora de la oficina.", "puta"),
+    "es": ("Joder, otra vez se ha atascado la impresora de la oficina.", "Joder"),
     "pt": ("A porra da impressora do escritório travou de novo.", "porra"),
     "fr": ("Cette putain d'imprimante est encore en panne ce matin.", "putain"),
     "de": ("Der beschissene Drucker im Büro klemmt schon wieder.", "beschissene"),
@@ -58,18 +59,18 @@ def test_a_threat_is_withheld(api, text):
 def test_each_sentence_of_a_mixed_comment_is_treated_in_its_own_language(api):
     rewrite = api.detoxify(f"The fucking printer jammed again. {SWEARING['es'][0]}")
     assert [span["language"] for span in rewrite["detection"]["spans"]] == ["en", "es"]
-    assert rewrite["text"] == "The printer jammed again. " + SWEARING["es"][0].replace("puta", "***")
+    assert rewrite["text"] == "The printer jammed again. " + SWEARING["es"][0].replace("Joder", "***")
 
 
 def test_an_llm_draft_is_published_only_if_it_keeps_the_other_words(llm_api, llm):
     text, _ = SWEARING["es"]
-    llm.says(close := text.replace("puta ", ""))
+    llm.says(close := text.replace("Joder, o", "O"))
     rewrite = llm_api.detoxify(text, trace=True)
     assert (rewrite["status"], rewrite["text"], rewrite["trace"][0]["soundness"]) == ("rewritten", close, None)
     assert llm.requests[0]["messages"][0]["content"].strip()[:30] in read("es", "prompts.toml")
     for draft in (close.replace("atascado", "arreglado"), close.replace("Otra vez", "Otra vez hoy"), close[:-15]):
         llm.says(draft)
-        assert llm_api.detoxify(text)["text"] == text.replace("puta", "***")
+        assert llm_api.detoxify(text)["text"] == text.replace("Joder", "***")
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
@@ -80,3 +81,9 @@ def test_every_language_has_prompts_for_a_draft_and_for_each_fault(language, api
     assert json.loads(prompts.first_draft(passage, "", "", guided=True)[-1].content)["text"] == passage.text
     problems = json.loads(prompts.reflection(passage, failed, quotes_draft=True)[-1].content)["problems"]
     assert len(set(problems)) == len(faults)
+
+
+def test_a_language_with_no_llm_of_its_own_uses_englishs():
+    settings = Settings.load(llm_url_en="http://one/v1", llm_model_en="small", llm_url_ko="http://other/v1")
+    assert settings.llm_for("tr") == ("http://one/v1", "small")
+    assert settings.llm_for("ko") == ("http://other/v1", settings.llm_model)

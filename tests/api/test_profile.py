@@ -32,7 +32,7 @@ def test_a_long_passage_gets_one_draft_of_150_tokens(paper_api, llm):
         ("The printer has not jammed again.", []),
         ("The shitty printer jammed again.", ["toxic"]),
         ("Bananas are a good source of potassium.", ["unfaithful"]),
-        ("La maldita impresora se ha vuelto a atascar otra vez.", ["unfaithful", "language_changed"]),
+        ("Dat apparaat op kantoor is vanochtend alweer vastgelopen.", ["unfaithful", "language_changed"]),
     ],
 )
 def test_the_critic_checks_toxicity_and_fidelity_alone(paper_api, llm, draft, faults):

@@ -35,7 +35,7 @@ def test_detoxify_reads_standard_input_and_needs_no_torch():
         (["serve", "--api-keys", ","], "AEGIS_API_KEYS"),
         (["detect", "a", "--cache-ttl", "soon"], "AEGIS_CACHE_TTL"),
         (["detect", "a", "--llm-url", "127.0.0.1:1"], "http://"),
-        (["detect", "a", "--llm-url-en", "http://127.0.0.1:1/v1"], "No LLM serves ko"),
+        (["detect", "a", "--llm-url-ko", "http://127.0.0.1:1/v1"], "No LLM serves en"),
         (["detect", "a", "--detector-url", "http://127.0.0.1:port"], "AEGIS_DETECTOR_URL"),
         (["detect", "a", "--redis-url", "redis://127.0.0.1:port"], "AEGIS_REDIS_URL"),
         (["detect", "a", "--api-keys", "비밀"], "AEGIS_API_KEYS"),

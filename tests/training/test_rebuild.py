@@ -66,7 +66,9 @@ def test_one_command_restores_thresholds_that_were_spoilt(checkpoint, tmp_path):
         "span_confidence": None,
     }
     replace(checkpoint, config=checkpoint.config.model_copy(update=spoilt)).save(tmp_path / "spoilt")
-    rows = {row.text: row for row in by_split(written(WRITTEN / "en"))["dev"] if row.slice in ("concerns", "personal")}
+    rows = {
+        row.text: row for row in by_split(written(WRITTEN / "en"))["dev"] if row.concerns or row.slice == "personal"
+    }
     dev = [with_concerns_denied(row, is_ours=True) for row in rows.values()]
     set_thresholds(tmp_path / "spoilt", lambda: [Source("rows", "ours", [], dev)], tmp_path / "mended")
     mended = Checkpoint.load(tmp_path / "mended")

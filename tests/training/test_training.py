@@ -48,7 +48,7 @@ def test_a_row_supervises_only_the_heads_that_it_has_labels_for(tiny):
     batch = featuriser.batch([(example, featuriser.window(example, random.Random(0)))])
     supervised_loss(network(batch.ids, batch.mask), batch, 1).backward()
     taught = [name for name, weight in network.named_parameters() if "_head.weight" in name and weight.grad.any()]
-    assert taught == ["class_head.weight"]
+    assert taught == ["class_head.weight", "exit_head.weight"]  # The exit learns from the last layer.
 
 
 def test_an_interrupted_run_resumes_to_the_same_weights(tiny, tmp_path, monkeypatch):

@@ -9,7 +9,7 @@ from aegis_shared.edits import blanked, mostly_in
 from aegis_shared.languages import rules
 from aegis_shared.markup.visible import Visible
 from aegis_shared.policy import Policy
-from aegis_shared.quotations import quotations_as_sent
+from aegis_shared.quotations import complained_of
 from aegis_shared.sentences import has_substance
 from aegis_shared.service_messages import Appraisal, Passage
 
@@ -48,7 +48,7 @@ def is_a_victims(text: str, detection: Detection, policy: Policy) -> bool:
     """Whether the writer is in danger, or only reports the concerns that would get the comment withheld."""
     if detection.has_concern("self_harm"):
         return True
-    quotations = quotations_as_sent(Visible.of(text)) if (concerns := forbidden_concerns(detection, policy)) else []
+    quotations = complained_of(Visible.of(text)) if (concerns := forbidden_concerns(detection, policy)) else []
     return bool(quotations) and all(mostly_in(quotations, concern.start, concern.end) for concern in concerns)
 
 

@@ -78,7 +78,7 @@ class Rules(_Table):
     word: Pattern
     """A piece of text in that script that says about as much as a short English word."""
     words_are_sought: bool = False
-    """Whether its listed words are looked for in every comment. Without accents, `piç` and `coño` would be harmless."""
+    """Whether its listed words count in text of any language. Without its accent, Turkish `piç` is harmless English."""
     insults_may_be_negations: bool = False
     """Whether a negation inside a span may go with it."""
     phone_regions: list[str] = []

@@ -21,7 +21,7 @@ _MAX_OUTBURST = 30
 
 def listed_word_rows(language: Language, harmless: Sequence[Example], chance: random.Random) -> Iterator[Example]:
     """Each listed word alone, and before, after or inside harmless sentences, mostly of its own language."""
-    own = [example for example in harmless if example.language == language]
+    own = [example for example in harmless if example.language == language] or harmless
     for word, category in lexicon(language).items():
         span = MarkedSpan(0, len(word), intensity_of(category), category)
         label = "hate" if category == "identity_attack" else "offensive"
