@@ -3,13 +3,10 @@
 from collections.abc import Mapping, Sequence
 from itertools import islice
 
-import numpy as np
-
 from aegis_detector.assessor import Assessor
-from aegis_detector.concerns import ConcernFinder
 from aegis_detector.encoder import EncodedText, TextEncoder
 from aegis_detector.findings import Assessment
-from aegis_detector.model.heads import log_softmax
+from aegis_detector.rating import rating
 from aegis_detector.reader import Occasion
 from aegis_detector.text.language import Languages
 from aegis_detector.text.normalise import normalise
@@ -25,7 +22,7 @@ from aegis_shared.profiles import DEFAULT_PROFILE, Profile
 from aegis_shared.quotations import complained_of, quotations_as_sent
 from aegis_shared.scripts import script_weights
 from aegis_shared.service_messages import Rating
-from aegis_shared.taxonomy import CATEGORIES, Category, Language
+from aegis_shared.taxonomy import Language
 
 
 class Detector:
@@ -62,17 +59,13 @@ class Detector:
         return [detection for detection, _ in self._judged(texts, hint, policy, encoded_texts)]
 
     def rate(self, texts: Sequence[str]) -> list[Rating]:
-        """Only the general model knows the kinds of abuse, and none can be likelier than abuse itself."""
+        """Only the general model knows the kinds of abuse."""
         ratings = []
         for text, (detection, assessment) in zip(texts, self._judged(texts, None, DEFAULT_POLICY, ()), strict=True):
             if self._specialists:
                 parts = [part.text for part in prose_of(Visible.of(text))]
                 assessment = Assessment.joined(self._general.assess(parts, self._occasion(DEFAULT_POLICY, ())))
-            categories, severe = self._kinds(assessment)
-            toxicity = detection.score or 0.0
-            by_name = {name: round(min(chance, toxicity), 4) for name, chance in categories.items()}
-            severe, sexual = round(min(severe, toxicity), 4), self._sexual(assessment)
-            ratings.append(Rating(detection=detection, categories=by_name, severe=severe, sexual=sexual))
+            ratings.append(rating(self._encoder, detection, assessment))
         return ratings
 
     def _judged(
@@ -136,22 +129,3 @@ class Detector:
         if not (scripts and (specialist := self._specialists.get(languages.judged_as(normalised)))):
             return [self._general]
         return [specialist, self._general] if scripts > 1 else [specialist]
-
-    def _sexual(self, assessment: Assessment) -> float | None:
-        if "sexual" not in self._encoder.config.labels.concern:
-            return None
-        outlooks = [self._encoder.heads.outlook(scores) for _, scores in assessment.scores if scores]
-        read = [ConcernFinder(self._encoder).score(each, "sexual") for each in outlooks]
-        return max([*read, *(concern.score for concern in assessment.concerns if concern.name == "sexual")], default=0)
-
-    def _kinds(self, assessment: Assessment) -> tuple[dict[Category, float], float]:
-        """The chance of each category, and that of hate or a threat."""
-        hateful = np.array([label == "hate" for label in self._encoder.config.classes.values()][1:])
-        chances, severe = dict.fromkeys(CATEGORIES, 0.0), 0.0
-        for score, scores in assessment.scores:
-            if scores:
-                kinds = self._encoder.heads.kinds(scores)
-                hate = float(np.exp(log_softmax(scores.classes[1:]))[hateful].sum())
-                chances = {name: max(chance, score * kinds[name]) for name, chance in chances.items()}
-                severe = max(severe, score * max(hate, kinds["threat"]))
-        return chances, severe

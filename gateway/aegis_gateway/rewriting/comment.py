@@ -66,7 +66,7 @@ class CommentRewriter:
         if detection.language not in LANGUAGES:
             raise WithheldError("unsupported_language")
         reason = gravest_reason(detection, self._plan.policy)
-        if detection.concerns and await asyncio.to_thread(is_a_victims, text, detection, self._plan.policy):
+        if bool(detection.concerns) and await asyncio.to_thread(is_a_victims, text, detection, self._plan.policy):
             if reason and detection.action == "block":
                 raise WithheldError(reason)
             return await self._only_masked(text, detection)
