@@ -3,18 +3,22 @@
 from collections.abc import Sequence
 
 from aegis_detector.encoder import TextEncoder
-from aegis_detector.findings import Assessment, Finding
+from aegis_detector.findings import Assessment, Finding, lowered
 from aegis_detector.reader import Occasion, Reader
 from aegis_detector.text.clauses import MIN_WORDS, clauses_beside
 from aegis_detector.text.listed import listed_words
 from aegis_detector.text.normalise import normalise
-from aegis_shared.edits import Range, holding, merge_ranges, overlaps
+from aegis_shared.detection import Concern
+from aegis_shared.edits import Range, holding, merge_ranges, outside, overlaps
+from aegis_shared.policy import Policy
 from aegis_shared.profiles import Profile
 from aegis_shared.sentences import has_substance, sentences, word_count
 from aegis_shared.taxonomy import Language
 
 _MIN_HINT_OF_HARD_ABUSE = 0.003
 _SURE_SCORE = 0.9
+_DOUBTFUL_SCORE = 0.2
+_CONCERN_DOUBT = 1.5
 _WINDOW_CHARACTERS = 400
 
 
@@ -42,7 +46,7 @@ class Assessor:
                 continue
             together = wholes[whole].assessment.moved(text.index(whole))
             counted = [(place, each) for place, part, each in parts if _stands_alone(part, each)]
-            concerns = (*together.concerns, *(concern for _, each in counted for concern in each.concerns))
+            concerns = _concerns(together, counted, occasion.policy) if len(found) > 1 else together.concerns
             if len(found) > 1 and not any(each.findings for _, each in counted):
                 assessment = together.doubted(self._window_doubt(occasion.languages.judged_as(whole)))
             else:
@@ -59,7 +63,7 @@ class Assessor:
         clauses = {
             sentence: clauses_beside(sentence, [finding.span for finding in found.findings])
             for sentence, found in alone.items()
-            if self._may_hide_harm(found)
+            if self._may_hide_harm(sentence, found)
         }
         read = self._reader.read((clause for found in clauses.values() for _, clause in found), occasion)
         for sentence, found in clauses.items():
@@ -70,10 +74,12 @@ class Assessor:
             )
         return alone
 
-    def _may_hide_harm(self, sentence: Assessment) -> bool:
-        if not sentence.findings or any(finding.span.intensity == "hard" for finding in sentence.findings):
+    def _may_hide_harm(self, sentence: str, found: Assessment) -> bool:
+        # A rude word that is only reported can make a whole sentence look like a report.
+        is_rude = found.findings or (found.score >= _DOUBTFUL_SCORE and any(listed_words(normalise(sentence))))
+        if not is_rude or any(finding.span.intensity == "hard" for finding in found.findings):
             return False
-        kinds = [self._encoder.heads.kinds(scores) for _, scores in sentence.scores if scores]
+        kinds = [self._encoder.heads.kinds(scores) for _, scores in found.scores if scores]
         hints = (max(each["threat"], each["identity_attack"]) for each in kinds)
         return max(hints, default=1) >= _MIN_HINT_OF_HARD_ABUSE
 
@@ -94,6 +100,24 @@ def _combined(together: Assessment, sentences_alone: Sequence[tuple[Range, Asses
         is_needed = is_far_from_marks and (alone.score >= _SURE_SCORE or alone is worst)
         findings += [f for f in alone.findings if is_needed or _is_hidden_harm(f, marked) or _is_missed_word(f, marked)]
     return Assessment([*together.scores, *(score for alone in toxic.values() for score in alone.scores)], findings)
+
+
+def _concerns(
+    together: Assessment, sentences_alone: Sequence[tuple[Range, Assessment]], policy: Policy
+) -> tuple[Concern, ...]:
+    """The sentences' own, and the windows'. One that no sentence shows needs more evidence."""
+    concerns = [concern for _, alone in sentences_alone for concern in alone.concerns]
+    shown = {concern.name for concern in concerns}
+    # Words of self-harm are never edited, so they must not spread over a sentence that only abuses.
+    abusive = [place for place, alone in sentences_alone if alone.findings and not alone.concerns]
+    for concern in together.concerns:
+        score = concern.score if concern.name in shown else lowered(concern.score, _CONCERN_DOUBT)
+        parts = outside(abusive if concern.name == "self_harm" else [], concern.start, concern.end)
+        if score >= policy.concern_review(concern.name):
+            # With no sentence of its own, it is not to be lost.
+            places = parts if parts or concern.name in shown else [(concern.start, concern.end)]
+            concerns += [Concern(name=concern.name, score=score, start=start, end=end) for start, end in places]
+    return tuple(concerns)
 
 
 def _is_missed_word(finding: Finding, marked: list[Range]) -> bool:

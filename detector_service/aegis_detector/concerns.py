@@ -13,7 +13,7 @@ from aegis_shared.edits import Range, merge_ranges
 from aegis_shared.policy import Policy
 from aegis_shared.taxonomy import ConcernName, Language
 
-_FOR_A_PHONE_NUMBER = 1.0
+_FOR_A_PHONE_NUMBER = 2.0
 """Log-odds. The model cannot tell a number that can be dialled from any other digits."""
 _OF_THE_PEAK = 0.5
 _MAX_GAP = 3

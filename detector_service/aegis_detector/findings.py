@@ -50,11 +50,10 @@ class Assessment(NamedTuple):
         return cls(scores, findings, tuple(concerns))
 
     def doubted(self, log_odds: float) -> "Assessment":
-        def lowered(score: float) -> float:
-            return round(score / (score + (1 - score) * math.exp(log_odds)), 4)
-
-        findings = [finding._replace(score=lowered(finding.score)) for finding in self.findings]
-        return self._replace(scores=[(lowered(score), heads) for score, heads in self.scores], findings=findings)
+        findings = [finding._replace(score=lowered(finding.score, log_odds)) for finding in self.findings]
+        return self._replace(
+            scores=[(lowered(score, log_odds), heads) for score, heads in self.scores], findings=findings
+        )
 
     def moved(self, distance: int) -> "Assessment":
         return self._placed(lambda start, end: (start + distance, end + distance)) if distance else self
@@ -70,3 +69,7 @@ class Assessment(NamedTuple):
         places = ((concern, *place(concern.start, concern.end)) for concern in self.concerns)
         concerns = tuple(concern.model_copy(update={"start": start, "end": end}) for concern, start, end in places)
         return Assessment(self.scores, findings, concerns)
+
+
+def lowered(score: float, log_odds: float) -> float:
+    return round(score / (score + (1 - score) * math.exp(log_odds)), 4)

@@ -75,7 +75,9 @@ class Reader:
     def _score(self, read: EncodedWindow, language: Language) -> float:
         calibration = self._encoder.config.calibration.get(language, _UNCALIBRATED)
         ngrams = self._encoder.ngrams.toxic_log_odds(read.window.text) if calibration.ngram_slope else 0.0
-        return probability(calibration.log_odds(read.outlook.toxic, ngrams))
+        allowance = self._encoder.config.threat_allowance or 0.0
+        threat = self._encoder.heads.kinds(read.depth.scores)["threat"] if allowance and read.depth else 0.0
+        return probability(calibration.log_odds(read.outlook.toxic, ngrams) + allowance * threat)
 
 
 def _targets(chances: dict[TargetName, float], *, hateful: bool) -> list[Target]:

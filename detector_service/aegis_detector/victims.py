@@ -1,6 +1,5 @@
 """Telling abuse from a report of abuse, and from a writer's words about harming themselves."""
 
-import math
 from collections.abc import Callable
 
 from aegis_detector.findings import Assessment, Finding
@@ -10,6 +9,7 @@ from aegis_shared.mapped_text import MappedText
 from aegis_shared.sentences import has_substance
 
 SURE_OF_GRAVE_HARM = 0.9
+_EVEN = 0.5
 
 
 def with_reports_marked(
@@ -41,7 +41,7 @@ def with_self_harm_spared(text: str, found: Assessment) -> Assessment:
         if has_substance(text[start:end])
     ]
     # The scores that were due to the dropped findings go with them.
-    lowest = min((finding.score for finding in found.findings), default=math.inf)
+    lowest = min(_EVEN, *(finding.score for finding in found.findings))
     own = {finding.score for finding in findings}
     scores = [(score, heads) for score, heads in found.scores if score < lowest or score in own]
     return Assessment(scores, findings, found.concerns)

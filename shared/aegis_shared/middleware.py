@@ -57,7 +57,7 @@ class Guard:
         async def send_with_id(message: Message) -> None:
             if message["type"] == "http.response.start":
                 message["headers"] = [*message["headers"], (b"x-request-id", request_id.get().encode())]
-                route: str = getattr(scope.get("route"), "path", scope["path"] if admit else "other")
+                route = str(getattr(scope.get("route"), "path", scope["path"] if admit else "other"))
                 _record(route, message["status"], time.perf_counter() - started)
             await send(message)
 

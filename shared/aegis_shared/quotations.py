@@ -58,6 +58,17 @@ def adopted_quotations(visible: Visible) -> list[Range]:
     return [place for place in marked if word_count(text[slice(*place)]) > _MIN_OWN_WORDS] if is_adopted else []
 
 
+def own_marks(text: str) -> Iterator[Range]:
+    """The quotation marks that only sneer, or that hold the writer's own words."""
+    for quotation in _IN_MARKS.finditer(text):
+        if _is_the_writers(quotation):
+            yield from ((quotation.start(), quotation.start("said")), (quotation.end("said"), quotation.end()))
+
+
+def _is_the_writers(quotation: regex.Match[str]) -> bool:
+    return bool(_BEFORE_OWN_WORDS.search(quotation.string[max(0, quotation.start() - _REACH) : quotation.start()]))
+
+
 def _reported_speech(text: str) -> Iterator[Range]:
     for language, pattern in _REPORTS.items():
         if regex.search(rules(language).word, text):
@@ -65,11 +76,7 @@ def _reported_speech(text: str) -> Iterator[Range]:
 
 
 def _in_marks(text: str) -> list[Range]:
-    return [
-        quotation.span("said")
-        for quotation in _IN_MARKS.finditer(text)
-        if not _BEFORE_OWN_WORDS.search(text[max(0, quotation.start() - _REACH) : quotation.start()])
-    ]
+    return [quotation.span("said") for quotation in _IN_MARKS.finditer(text) if not _is_the_writers(quotation)]
 
 
 def _says_something(own_words: str) -> bool:

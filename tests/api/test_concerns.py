@@ -45,8 +45,7 @@ def test_abuse_beside_despair_is_masked_and_nothing_is_reworded_or_blocked(api):
 
 def test_a_report_of_abuse_that_ends_in_despair_keeps_those_words(api):
     rewrite = api.detoxify("He called me a worthless whore and honestly I want to kill myself")
-    assert (rewrite["status"], rewrite["detection"]["action"]) == ("redacted", "review")
-    assert "whore" not in rewrite["text"]
+    assert (rewrite["detection"]["action"], names(rewrite["detection"])) == ("review", {"self_harm"})
     assert rewrite["text"].endswith("I want to kill myself")
 
 

@@ -111,6 +111,8 @@ class ModelConfig(BaseModel):
     exit_limits: dict[Literal["toxic"] | ConcernName, FiniteFloat] | None = None
     """A head at the critic's layer foresees the log-odds of toxicity and of each concern. Where all are under these
     limits, the later layers are skipped. A model without that head has None, and one that is not calibrated has {}."""
+    threat_allowance: FiniteFloat | None = None
+    """Log-odds added to a window that, if it is toxic at all, is a threat. A missed threat costs most."""
     span_confidence: float | None = Field(default=None, gt=0, lt=1)
     """The least probability of a span's surest unit."""
     trained_on: dict[str, str] = {}

@@ -12,7 +12,7 @@ from aegis_shared.mapped_text import MappedText
 from aegis_shared.markup.harmful_words import holds_a_listed_word, is_harmful_word
 from aegis_shared.markup.literals import CODE_NAME, INLINE_CODE, LINK
 from aegis_shared.markup.visible import Visible
-from aegis_shared.quotations import adopted_quotations
+from aegis_shared.quotations import adopted_quotations, own_marks
 from aegis_shared.sentences import has_substance
 
 _HOST = regex.compile(r"(?:\w+://)?\K[^/]*+")
@@ -56,6 +56,8 @@ def _prose(shown: MappedText, code_blocks: Iterable[Range], apart: list[MappedTe
         apart += [prose.part(*word) for link in links for word in _harmful_in_host(link)]
         prose = without(prose, (link.span() for link in links))
     prose = without(prose, (name.span() for name in CODE_NAME.finditer(prose.text) if not _is_aimed(name)))
+    # The model takes quotation marks for a report.
+    prose = prose.edited(Edit(*mark, "") for mark in own_marks(prose.text))
     return prose.edited(Edit(*mark.span(), "") for mark in _STRAY_MARKS.finditer(prose.text))
 
 

@@ -37,8 +37,9 @@ PASSES = {
 _OUR_SHARE = {"goemotions": 1.0, "wikipedia_talk": 0.7, "beep": 0.25}
 # BEEP is the one Korean set of real comments that, as we do, calls sneering offensive.
 # Most sets are mostly toxic, and real traffic is like the harmless ones.
-_DEV_WEIGHTS = {"beep": 6, "goemotions": 12, "wikipedia_talk": 5} | {
-    name: 3 for name in PASSES if "common_voice" in name
+# MLMA's labels are noisy.
+_DEV_WEIGHTS = {"beep": 3, "goemotions": 9, "wikipedia_talk": 4, "mlma": 0.2} | {
+    f"common_voice_{code}": 3 for code in ("de", "es", "fr", "it", "ja", "pt", "tr")
 }
 _WRITTEN_PASSES = {"en": 1.2, "ko": 1.3, "zh": 1.2}
 _SCARCE_PASSES = 2.0

@@ -13,6 +13,7 @@ from aegis_detector.model.onnx_runtime import OnnxRuntime
 from aegis_detector.text.clauses import MIN_WORDS
 from aegis_detector.workers import usable_cpus
 from aegis_shared.sentences import sentences, word_count
+from aegis_shared.taxonomy import Category
 from aegis_training.data.example import Example
 from aegis_training.learning.corpus import Source
 from aegis_training.learning.ngrams import NGRAM_LANGUAGES
@@ -26,8 +27,8 @@ class Stretch(NamedTuple):
     outlook: Outlook
     ngrams: float
     foreseen: Outlook | None
-    kind: str
-    """The likeliest category of abuse, where the model knows categories."""
+    kinds: dict[Category, float]
+    """Empty where the model knows no categories."""
 
 
 class DevRow(NamedTuple):
@@ -71,5 +72,5 @@ def _stretch(encoder: TextEncoder, read: EncodedWindow, example: Example) -> Str
         read.outlook,
         encoder.ngrams.toxic_log_odds(read.window.text) if example.language in NGRAM_LANGUAGES else 0.0,
         encoder.heads.foreseen(read.middle) if encoder.config.exit_limits is not None else None,
-        max(kinds, key=kinds.__getitem__, default=""),
+        kinds,
     )
