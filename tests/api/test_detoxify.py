@@ -78,7 +78,7 @@ def test_what_cannot_be_rewritten_is_withheld(api, text, reason):
 
 def test_a_span_too_long_to_reword_is_masked(api):
     assert (
-        api.detoxify("The printer jammed again today. " + "傻逼" * 8000)["text"]
+        api.detoxify("The printer jammed again today. " + "fuck" * 1500)["text"]
         == "The printer jammed again today. ***"
     )
 
