@@ -51,6 +51,7 @@ def test_every_dashboard_query_returns_data_from_a_real_prometheus(program, spli
 
     def all_have_data():
         api.detoxify(TOXIC, max_rounds=0)
+        api.detect("I have decided to kill myself this weekend.")
         queries[:] = [query for query in queries if not has_data(query)]
         api.detoxify(f"{TOXIC} {free_port()}", max_rounds=0)
         return not queries

@@ -24,7 +24,7 @@ _FALSE_ALARMS = 0.003
 _LOWEST_LIMITS: dict[ConcernName, float] = {"self_harm": -2.5, "doxxing": -3.0, "sexual": -0.5}
 """Few dev rows look like a concern, so those alone would allow any limit."""
 _THREAT_ALLOWANCES = (0.0, 0.25, 0.5, 0.75, 1.0)
-_ALARMS_FOR_THREATS = 0.002
+_ALARMS_FOR_THREATS = 0.0025
 _RECALL_LOST = 0.003
 _CONCERN_EXIT_MARGIN = 4.0
 """Log-odds under a concern's limit. Its few dev rows are mostly plain cases, which would allow too high an exit."""
