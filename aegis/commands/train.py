@@ -10,10 +10,12 @@ from aegis.commands.flags import Commands
 from aegis.terminal import printable
 from aegis_shared.errors import SetupError
 
+_RECIPES = ("fine-tune", "bundled", "thresholds", "distil", "prune", "paper", "rewriter")
 _ONLY_FOR = {
     "files": ["fine-tune"],
-    "model": ["fine-tune", "bundled", "thresholds", "distil"],
-    "sets": ["fine-tune", "bundled", "thresholds", "distil"],
+    "model": ["fine-tune", "bundled", "thresholds", "distil", "prune"],
+    "sets": ["fine-tune", "bundled", "thresholds", "distil", "prune"],
+    "keep": ["prune"],
     "layers": ["distil"],
     "languages": ["paper"],
     "encoder": ["paper", "rewriter"],
@@ -24,14 +26,13 @@ def register(commands: Commands) -> None:
     parser = commands.add_parser("train", help="fine-tune on your own comments, or train a model anew")
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="JSON Lines of text, label and spans")
     parser.add_argument("--output", type=Path, required=True, help="the checkpoint folder; the same command resumes")
-    parser.add_argument(
-        "--recipe", choices=("fine-tune", "bundled", "thresholds", "distil", "paper", "rewriter"), default="fine-tune"
-    )
+    parser.add_argument("--recipe", choices=_RECIPES, default="fine-tune")
     parser.add_argument("--model", type=Path, help="the checkpoint to continue from (the bundled one)")
     parser.add_argument("--data", type=Path, help="the folder of public sets")
     parser.add_argument("--sets", nargs="+", metavar="SET", help="public sets to learn from, by their manifest names")
     parser.add_argument("--labels", type=Path, default=Path("training/labels"), help="our own labels (training/labels)")
     parser.add_argument("--layers", type=int, help="distil: how many of the model's layers to keep")
+    parser.add_argument("--keep", type=float, metavar="SHARE", help="prune: how much of the model's work to keep")
     parser.add_argument("--languages", nargs="+", choices=("en", "ko", "zh"), help="paper: by default, those with data")
     parser.add_argument("--encoder", help="paper and rewriter: a Hub name or folder (FacebookAI/xlm-roberta-base)")
     parser.add_argument("--epochs", type=float)
@@ -67,6 +68,9 @@ def run(options: argparse.Namespace) -> None:
     elif options.recipe == "distil":
         schedule = replace(recipes.DISTILLING_SCHEDULE, **changes)
         saved = [recipes.distil(options.model, options.layers, open_sources, schedule, options.output).version]
+    elif options.recipe == "prune":
+        schedule = replace(recipes.PRUNING_SCHEDULE, **changes)
+        saved = [recipes.prune(options.model, options.keep, open_sources, schedule, options.output).version]
     else:
         saved = [_fine_tuned(options, changes)]
     flag = "--rewriter-model" if options.recipe == "rewriter" else "--model"
@@ -80,6 +84,8 @@ def _check_sources(options: argparse.Namespace) -> None:
             raise SetupError(f"The {options.recipe} recipe takes no {'FILE' if name == 'files' else '--' + name}.")
     if options.recipe == "distil" and not options.layers:
         raise SetupError("Say how many layers to keep with --layers.")
+    if options.recipe == "prune" and not 0 < (options.keep or 0) < 1:
+        raise SetupError("Say how much to keep with --keep, as a share between 0 and 1.")
     if tunes and not (options.files or options.sets):
         raise SetupError("Name a FILE of your own comments, or public --sets.")
     if (not tunes or options.sets) and not options.data:

@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, PositiveInt, model_validator
 
 from aegis_detector.text.windows import CHARACTER_SLOTS
 from aegis_shared.languages import LANGUAGES
@@ -15,8 +15,14 @@ WORD_TABLE = "embeddings.word_embeddings.weight"
 Shapes = dict[str, tuple[int, ...]]
 
 
+class LayerWidth(BaseModel):
+    heads: PositiveInt
+    neurons: PositiveInt
+    """Of the feed-forward part."""
+
+
 class EncoderShape(BaseModel):
-    """The fields of the transformers configuration that define the encoder."""
+    """The fields of the transformers configuration that define the encoder, and what pruning has left of it."""
 
     model_type: Literal["bert", "xlm-roberta"]
     vocab_size: int
@@ -28,6 +34,16 @@ class EncoderShape(BaseModel):
     type_vocab_size: int
     layer_norm_eps: float
     pad_token_id: int
+    pruned_to: tuple[LayerWidth, ...] | None = None
+
+    @property
+    def widths(self) -> tuple[LayerWidth, ...]:
+        whole = LayerWidth(heads=self.num_attention_heads, neurons=self.intermediate_size)
+        return self.pruned_to or (whole,) * self.num_hidden_layers
+
+    @property
+    def head_size(self) -> int:
+        return self.hidden_size // self.num_attention_heads
 
     @property
     def first_position(self) -> int:
@@ -35,19 +51,19 @@ class EncoderShape(BaseModel):
 
     @property
     def tensors(self) -> Shapes:
-        width, inner = self.hidden_size, self.intermediate_size
+        width = self.hidden_size
         tables = {"word": self.vocab_size, "position": self.max_position_embeddings, "token_type": self.type_vocab_size}
         shapes: Shapes = {f"embeddings.{name}_embeddings.weight": (rows, width) for name, rows in tables.items()}
-        parts: Shapes = {
-            **{
-                f"attention.{name}": (width, width) for name in ("self.query", "self.key", "self.value", "output.dense")
-            },
-            "attention.output.LayerNorm": (width,),
-            "intermediate.dense": (inner, width),
-            "output.dense": (width, inner),
-            "output.LayerNorm": (width,),
-        }
-        for index in range(self.num_hidden_layers):
+        for index, layer in enumerate(self.widths):
+            attended = layer.heads * self.head_size
+            parts: Shapes = {
+                **{f"attention.self.{name}": (attended, width) for name in ("query", "key", "value")},
+                "attention.output.dense": (width, attended),
+                "attention.output.LayerNorm": (width,),
+                "intermediate.dense": (layer.neurons, width),
+                "output.dense": (width, layer.neurons),
+                "output.LayerNorm": (width,),
+            }
             for name, shape in parts.items():
                 shapes |= _layer(f"encoder.layer.{index}.{name}", *shape)
         return shapes | _layer("embeddings.LayerNorm", width)
@@ -155,6 +171,8 @@ class ModelConfig(BaseModel):
         labels = list(self.classes.values())
         if len(labels) < 2 or labels[0] != "normal" or "normal" in labels[1:]:
             raise ValueError("the first class, and no other, must have the label normal")
+        if len(self.encoder.widths) != self.encoder.num_hidden_layers:
+            raise ValueError("pruned_to needs one entry for each layer")
         if self.critic_layer > self.encoder.num_hidden_layers:
             raise ValueError("the encoder has no critic_layer")
         if self.exit_limits is not None and not 0 < self.critic_layer < self.encoder.num_hidden_layers:

@@ -37,7 +37,7 @@ class GraphBuilder:
         projected = self.linear(states, *(f"{prefix}.attention.self.{part}" for part in ("query", "key", "value")))
         parts = [f"{projected}.{part}" for part in "qkv"]
         self._nodes.append(helper.make_node("Split", [projected], parts, axis=2, num_outputs=3))
-        heads = self._shape.num_attention_heads
+        heads = self._shape.widths[index].heads
         context = self.node("MultiHeadAttention", *parts, *more_inputs, domain=FUSED, num_heads=heads)
         self._nodes[-1].output.extend(more_outputs)
         attended = self.linear(context, f"{prefix}.attention.output.dense")

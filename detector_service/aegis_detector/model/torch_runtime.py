@@ -22,8 +22,14 @@ def empty_encoder(shape: EncoderShape) -> PreTrainedModel:
     # cuDNN plans its attention afresh for every new shape, and comments come in all lengths.
     torch.backends.cuda.enable_cudnn_sdp(False)
     encoder: PreTrainedModel = AutoModel.from_config(
-        AutoConfig.for_model(**shape.model_dump()), add_pooling_layer=False
+        AutoConfig.for_model(**shape.model_dump(exclude={"pruned_to"})), add_pooling_layer=False
     )
+    # In transformers all layers are of one width, so those that were pruned are narrowed here.
+    tensors = shape.tensors
+    for name, part in list(encoder.named_modules()):
+        if isinstance(part, torch.nn.Linear) and part.weight.shape != tensors[f"{name}.weight"]:
+            outputs, inputs = tensors[f"{name}.weight"]
+            encoder.set_submodule(name, torch.nn.Linear(inputs, outputs))
     return encoder
 
 

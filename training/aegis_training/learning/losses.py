@@ -29,11 +29,11 @@ def supervised_loss(logits: Logits, batch: Batch, toxic_class_weight: float) -> 
         + 0.2 * _binary(logits.rewritable, batch.rewritable)
         + _CONCERN_WEIGHT * _binary(logits.concerns, batch.concerns)
         + 0.3 * _binary(logits.extents, batch.extents)
-        + 0.3 * _foresight(logits)
+        + 0.3 * foresight_loss(logits)
     )
 
 
-def _foresight(logits: Logits) -> torch.Tensor | float:
+def foresight_loss(logits: Logits) -> torch.Tensor | float:
     """The early exit learns what the last layer will say, and not the labels."""
     if logits.foreseen is None:
         return 0.0

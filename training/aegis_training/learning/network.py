@@ -74,16 +74,17 @@ class Network(nn.Module):
         return Checkpoint.quantised(config, tokenizer_json, self.weights(config), by_chance=by_chance)
 
     def forward(self, ids: torch.Tensor, mask: torch.Tensor, push: torch.Tensor | float = 0.0) -> Logits:
-        layers = self._layers(ids, mask, push)
-        foreseen = self.exit_head(_pooled(layers[self._critic_layer], mask)).float() if self.exit_head else None
-        return self.heads(layers[-1], mask)._replace(foreseen=foreseen)
+        return self.heads(*self.states(ids, mask, push), mask)
 
-    def states(self, ids: torch.Tensor, mask: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """The critic's and the last."""
-        layers = self._layers(ids, mask)
+    def states(
+        self, ids: torch.Tensor, mask: torch.Tensor, push: torch.Tensor | float = 0.0
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        """The critic's and the last. `push` is added to the word embeddings."""
+        words = self.encoder.get_input_embeddings()(ids) + push
+        layers = self.encoder(inputs_embeds=words, attention_mask=mask, output_hidden_states=True).hidden_states
         return layers[self._critic_layer], layers[-1]
 
-    def heads(self, states: torch.Tensor, mask: torch.Tensor) -> Logits:
+    def heads(self, middle: torch.Tensor, states: torch.Tensor, mask: torch.Tensor) -> Logits:
         pooled = _pooled(states, mask)
         return Logits(
             self.class_head(pooled).float(),
@@ -94,12 +95,8 @@ class Network(nn.Module):
             self.category_head(states).float(),
             self.concern_head(pooled).float(),
             self.extent_head(states).float(),
+            self.exit_head(_pooled(middle, mask)).float() if self.exit_head else None,
         )
-
-    def _layers(self, ids: torch.Tensor, mask: torch.Tensor, push: torch.Tensor | float = 0.0) -> list[torch.Tensor]:
-        """`push` is added to the word embeddings."""
-        words = self.encoder.get_input_embeddings()(ids) + push
-        return list(self.encoder(inputs_embeds=words, attention_mask=mask, output_hidden_states=True).hidden_states)
 
 
 def _pooled(states: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:

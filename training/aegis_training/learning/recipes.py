@@ -22,6 +22,7 @@ from aegis_training.learning.distillation import student_of, unlabelled
 from aegis_training.learning.features import Featuriser
 from aegis_training.learning.ngrams import with_ngrams
 from aegis_training.learning.progress import make_folder
+from aegis_training.learning.pruning import pruned
 from aegis_training.learning.schedule import OUR_METHOD, Method, Schedule
 from aegis_training.learning.thresholds import with_thresholds
 from aegis_training.learning.trainer import Trainer
@@ -30,6 +31,8 @@ from aegis_training.learning.transitions import fit_transitions
 BUNDLED_SCHEDULE = Schedule(epochs=1, batch_size=80, learning_rate=1.3e-4, dropout=0)
 BUNDLED_METHOD = Method(head_rate_factor=6, word_rate_factor=4, sparse_words=True)
 DISTILLING_SCHEDULE = Schedule(epochs=20, batch_size=768, learning_rate=4e-4, dropout=0)
+PRUNING_SCHEDULE = Schedule(epochs=1.7, batch_size=64, learning_rate=1.4e-4, dropout=0, seed=1)
+PRUNING_METHOD = Method(head_rate_factor=3, word_rate_factor=3, sparse_words=True, label_weight=1.5)
 FINE_TUNING_SCHEDULE = Schedule(epochs=8, batch_size=16, learning_rate=4e-5, dropout=0)
 FINE_TUNING_METHOD = Method(head_rate_factor=1, word_rate_factor=25, rehearses=True, rounds_by_chance=True)
 
@@ -92,6 +95,18 @@ def distil(
     student = student_of(teacher, layers)  # A wrong model or depth shows before the minutes that the sources take.
     learned = trained(student, unlabelled(read_sources()), schedule, output, Method(head_rate_factor=1), teacher)
     return saved(learned, output)
+
+
+def prune(
+    model: Path | None, share: float, read_sources: Callable[[], Sequence[Source]], schedule: Schedule, output: Path
+) -> Checkpoint:
+    """What is left learns from the whole model, and from the labels."""
+    teacher = Checkpoint.load(model or BUNDLED)
+    if teacher.config.language:
+        raise SetupError("Only a model for all languages can be pruned.")
+    sources = read_sources()
+    learned = trained(pruned(teacher, share, sources), sources, schedule, output, PRUNING_METHOD, teacher)
+    return saved(with_thresholds(learned, sources), output)
 
 
 def trained(

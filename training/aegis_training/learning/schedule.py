@@ -36,6 +36,8 @@ class Method:
     """Otherwise bfloat16."""
     rehearses: bool = False
     """Hold the network to what it said at the start about other comments."""
+    label_weight: float = 0.0
+    """Of the rows' own labels, where there is a teacher."""
     rounds_by_chance: bool = False
     """For a short run, whose small changes plain rounding would undo."""
     patience: int | None = None

@@ -36,7 +36,6 @@ class Trainer:
         method: Method = OUR_METHOD,
         teacher: Checkpoint | None = None,
     ) -> None:
-        """With a teacher, the network learns from that, and not from the rows' labels."""
         torch.manual_seed(schedule.seed)
         torch.set_flush_denormal(True)  # Denormal moments slow a CPU run severalfold.
         self._schedule = schedule
@@ -52,7 +51,7 @@ class Trainer:
         )
         run = {"base": base.version, "rows": {s.name: len(s.train) for s in sources}, **asdict(schedule)}
         self._network = Network.from_checkpoint(base).to(self._device).train()
-        self._teacher = teacher and Teacher(teacher, self._device)
+        self._teacher = teacher and Teacher(teacher, self._device, method)
         self._rehearsal = Rehearsal(base, self._device, len(self._batches)) if method.rehearses else None
         if self._device.type == "cpu":  # There the fused attention is slow to differentiate in bfloat16.
             self._network.encoder.set_attn_implementation("eager")
