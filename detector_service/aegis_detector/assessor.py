@@ -55,8 +55,7 @@ class Assessor:
         return assessments
 
     def _window_doubt(self, language: Language) -> float:
-        calibration = self._encoder.config.calibration.get(language)
-        return (calibration and calibration.window_doubt) or 0.0
+        return self._encoder.config.calibration_for(language).window_doubt or 0.0
 
     def _with_hidden_harm(self, alone: dict[str, Assessment], occasion: Occasion) -> dict[str, Assessment]:
         """Swearing draws the tags away from a threat beside it, so the rest is judged again without it."""
@@ -79,7 +78,7 @@ class Assessor:
         is_rude = found.findings or (found.score >= _DOUBTFUL_SCORE and any(listed_words(normalise(sentence))))
         if not is_rude or any(finding.span.intensity == "hard" for finding in found.findings):
             return False
-        kinds = [self._encoder.heads.kinds(scores) for _, scores in found.scores if scores]
+        kinds = [scores.kinds for _, scores in found.scores if scores]
         hints = (max(each["threat"], each["identity_attack"]) for each in kinds)
         return max(hints, default=1) >= _MIN_HINT_OF_HARD_ABUSE
 

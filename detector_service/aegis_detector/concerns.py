@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from aegis_detector.encoder import EncodedWindow, TextEncoder
-from aegis_detector.model.heads import Outlook, probability
+from aegis_detector.model.heads import probability
+from aegis_detector.model.runtime import Outlook
 from aegis_detector.text.boundaries import Boundaries
 from aegis_detector.text.phone_numbers import phone_numbers
 from aegis_shared.detection import Concern

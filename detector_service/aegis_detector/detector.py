@@ -92,10 +92,10 @@ class Detector:
                 written = (view.shown, *(aside.words for aside in view.marks.asides))
                 blocked = (word_rules(policy).blocked_in(part.text).mapped_back(part) for part in written)
                 whole = Assessment.joined([whole, *blocked])
-            quotations = quotations_as_sent(view) if whole.findings else []
+            quotations = quotations_as_sent(view) if whole.findings or whole.concerns else []
             whole = with_reports_marked(quotations, prose[0], whole, lambda own: assess([own])[0])
             whole = with_self_harm_spared(view.as_sent, whole)
-            comment = Comment(view.as_sent, prose, complained_of(view) if whole.concerns else [])
+            comment = Comment(view.as_sent, prose, complained_of(view, quotations) if whole.concerns else [])
             judged.append((verdict(comment, whole, occasion, hint, self._facts), whole))
         return judged
 

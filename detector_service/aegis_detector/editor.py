@@ -25,9 +25,7 @@ class Editor:
 
     def appraise(self, passage: Passage) -> Appraisal:
         [encoded] = self._encoder.encode([passage.text])
-        point = min(
-            (self._encoder.heads.rewritable(self._encoder.depth(read).scores) for read in encoded.windows), default=0.0
-        )
+        point = min((self._encoder.depth(read).scores.rewritable for read in encoded.windows), default=0.0)
         if passage.language not in self._rewriter.config.languages:
             return Appraisal(point=point, lingering_harm=0)
         writer = Writer(self._rewriter.runtime, passage)

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from aegis_detector.model.checkpoint import Checkpoint, Floats
-from aegis_detector.model.heads import Heads, Outlook, SentenceScores
+from aegis_detector.model.heads import Heads, SentenceScores
 from aegis_detector.model.ngrams import Ngrams
-from aegis_detector.model.runtime import Runtime, States
+from aegis_detector.model.runtime import Outlook, Runtime, States
 from aegis_detector.text.windows import Window, Windower
 
 
@@ -53,7 +53,7 @@ class TextEncoder:
     def stream(self, texts: Sequence[str]) -> Iterator[WindowStream]:
         """Use up each stream before taking the next."""
         windows = [self._windower.windows(text) for text in texts]
-        stop = self._is_plainly_harmless if self._exit_limits else None
+        stop = self._plainly_harmless if self._exit_limits else None
         encoded = iter(self._runtime.encode([window.ids for group in windows for window in group], stop))
         for text, group in zip(texts, windows, strict=True):
             yield WindowStream(text, (self._scored(window, next(encoded)) for window in group))
@@ -63,15 +63,16 @@ class TextEncoder:
         if read.depth:
             return read.depth
         [states] = self._runtime.encode([read.window.ids])
-        assert states.last is not None
+        assert not isinstance(states.last, Outlook)
         return Depth(states.last, self.heads.sentence(states.last))
 
-    def _is_plainly_harmless(self, middle: Floats) -> bool:
-        toxic, concerns = self.heads.foreseen(middle)
-        return toxic < self._exit_limits["toxic"] and all(concerns[name] < self._exit_limits[name] for name in concerns)
+    def _plainly_harmless(self, middle: Floats) -> Outlook | None:
+        toxic, concerns = outlook = self.heads.foreseen(middle)
+        limits = self._exit_limits
+        return outlook if toxic < limits["toxic"] and all(concerns[name] < limits[name] for name in concerns) else None
 
     def _scored(self, window: Window, states: States) -> EncodedWindow:
-        if states.last is None:
-            return EncodedWindow(window, states.middle, self.heads.foreseen(states.middle), None)
+        if isinstance(states.last, Outlook):
+            return EncodedWindow(window, states.middle, states.last, None)
         scores = self.heads.sentence(states.last)
-        return EncodedWindow(window, states.middle, self.heads.outlook(scores), Depth(states.last, scores))
+        return EncodedWindow(window, states.middle, scores.outlook, Depth(states.last, scores))

@@ -17,8 +17,8 @@ def rating(encoder: TextEncoder, detection: Detection, assessment: Assessment) -
     chances, severe, toxicity = dict.fromkeys(CATEGORIES, 0.0), 0.0, detection.score or 0.0
     for score, scores in assessment.scores:
         if scores:
-            kinds = encoder.heads.kinds(scores)
-            hate = float(np.exp(log_softmax(scores.classes[1:]))[hateful].sum())
+            kinds = scores.kinds
+            hate = float(np.exp(log_softmax(np.array(scores.classes[1:])))[hateful].sum())
             chances = {name: max(chance, score * kinds[name]) for name, chance in chances.items()}
             severe = max(severe, score * max(hate, kinds["threat"]))
     return Rating(
@@ -31,5 +31,5 @@ def rating(encoder: TextEncoder, detection: Detection, assessment: Assessment) -
 
 def _sexual(encoder: TextEncoder, assessment: Assessment) -> float:
     finder = ConcernFinder(encoder)
-    read = [finder.score(encoder.heads.outlook(scores), "sexual") for _, scores in assessment.scores if scores]
+    read = [finder.score(scores.outlook, "sexual") for _, scores in assessment.scores if scores]
     return max([*read, *(concern.score for concern in assessment.concerns if concern.name == "sexual")], default=0)

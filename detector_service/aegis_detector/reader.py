@@ -6,7 +6,6 @@ from typing import NamedTuple
 from aegis_detector.concerns import ConcernFinder
 from aegis_detector.encoder import EncodedText, EncodedWindow, TextEncoder, WindowStream
 from aegis_detector.findings import Assessment, Finding
-from aegis_detector.model.config import Calibration
 from aegis_detector.model.heads import probability
 from aegis_detector.spans import MIN_CONFIDENCE, SpanFinder
 from aegis_detector.text.boundaries import Boundaries
@@ -17,7 +16,6 @@ from aegis_shared.profiles import Profile
 from aegis_shared.taxonomy import Language, TargetName
 
 _TARGET_THRESHOLD = 0.5
-_UNCALIBRATED = Calibration()
 
 
 class Occasion(NamedTuple):
@@ -59,25 +57,25 @@ class Reader:
             score, least = self._score(read, language), occasion.policy.lowest_review(language)
             if score >= least and not read.depth:  # A low threshold, or the n-grams, ask for more than the exit gave.
                 depth = self._encoder.depth(read)
-                read = read._replace(outlook=self._encoder.heads.outlook(depth.scores), depth=depth)
+                read = read._replace(outlook=depth.scores.outlook, depth=depth)
                 score = self._score(read, language)
             found.scores.append((score, read.depth.scores if read.depth and self._is_general else None))
             concerns += self._concerns.concerns(stream.text, read, language, occasion.policy)
             is_plain &= not read.depth
             if read.depth and score >= least:
-                native_label, label = self._classes[1 + int(read.depth.scores.classes[1:].argmax())]
-                targets = _targets(self._encoder.heads.targets(read.depth.scores), hateful=label == "hate")
+                classes = read.depth.scores.classes
+                native_label, label = self._classes[classes.index(max(classes[1:]), 1)]
+                targets = _targets(read.depth.scores.targets, hateful=label == "hate")
                 boundaries, names = boundaries or Boundaries(stream.text), [target.name for target in targets]
                 for span in self._spans.spans(stream.text, boundaries, read.window, read.depth.states, names):
                     found.findings.append(Finding(span, score, language, label, native_label, targets))
         return Reading(found._replace(concerns=tuple(concerns)), is_plain)
 
     def _score(self, read: EncodedWindow, language: Language) -> float:
-        calibration = self._encoder.config.calibration.get(language, _UNCALIBRATED)
+        calibration = self._encoder.config.calibration_for(language)
         ngrams = self._encoder.ngrams.toxic_log_odds(read.window.text) if calibration.ngram_slope else 0.0
-        allowance = self._encoder.config.threat_allowance or 0.0
-        threat = self._encoder.heads.kinds(read.depth.scores)["threat"] if allowance and read.depth else 0.0
-        return probability(calibration.log_odds(read.outlook.toxic, ngrams) + allowance * threat)
+        threat = read.depth.scores.kinds["threat"] if read.depth else 0.0
+        return probability(self._encoder.config.log_odds(language, read.outlook.toxic, ngrams, threat))
 
 
 def _targets(chances: dict[TargetName, float], *, hateful: bool) -> list[Target]:

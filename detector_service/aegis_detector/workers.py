@@ -63,7 +63,7 @@ class Lane:
     def _run_together(self, jobs: list[_Job]) -> None:
         try:
             results = iter(jobs[0].work([item for job in jobs for item in job.items], *jobs[0].options))
-        except BaseException as error:  # The tokenizer's panics are not Exceptions.
+        except BaseException as error:  # A panic in a Rust library is no Exception.
             if len(jobs) == 1:
                 jobs[0].outcome.set_exception(error)
                 return

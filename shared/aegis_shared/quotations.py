@@ -20,10 +20,11 @@ _ENDORSEMENT = regex.compile(in_any_language("endorsement"))
 _COMPLAINT = regex.compile(in_any_language("complaint"))
 _FILLER = regex.compile(in_any_language("filler"))
 _REPORTS = {
-    language: regex.compile(pattern, regex.IGNORECASE)
+    regex.compile(pattern, regex.IGNORECASE): regex.compile(rules(language).word)
     for language in LANGUAGES
     if (pattern := rules(language).patterns.reported_speech)
 }
+"""Each with a word in its language's script."""
 _MIN_OWN_WORDS = 2
 _REACH = 60
 
@@ -37,17 +38,17 @@ def quotations(visible: Visible) -> list[Range]:
     # Where marks show what was said, it ends with them.
     unmarked = [place for place in _reported_speech(blanked(text, marked)) if not _IN_MARKS.match(text, place[0])]
     quoted = merge_ranges(marked + unmarked)
-    return quoted if _says_something(blanked(text, quoted)) and not _endorses(text, marked) else []
+    return quoted if quoted and _says_something(blanked(text, quoted)) and not _endorses(text, marked) else []
 
 
 def quotations_as_sent(visible: Visible) -> list[Range]:
     return [visible.shown.original_range(*place) for place in quotations(visible)]
 
 
-def complained_of(visible: Visible) -> list[Range]:
-    """The quotations as sent, if the writer's own words ask for help or say that it was done to them."""
-    own_words = blanked(visible.shown.text, quotations(visible))
-    return quotations_as_sent(visible) if _COMPLAINT.search(own_words) else []
+def complained_of(visible: Visible, as_sent: list[Range]) -> list[Range]:
+    """These quotations, if the writer's own words ask for help or say that it was done to them."""
+    own_words = blanked(visible.shown.text, (visible.shown.own_range(*place) for place in as_sent))
+    return as_sent if as_sent and _COMPLAINT.search(own_words) else []
 
 
 def adopted_quotations(visible: Visible) -> list[Range]:
@@ -70,8 +71,8 @@ def _is_the_writers(quotation: regex.Match[str]) -> bool:
 
 
 def _reported_speech(text: str) -> Iterator[Range]:
-    for language, pattern in _REPORTS.items():
-        if regex.search(rules(language).word, text):
+    for pattern, word in _REPORTS.items():
+        if word.search(text):
             yield from (report.span("said") for report in pattern.finditer(text))
 
 

@@ -13,10 +13,10 @@ import safetensors.numpy
 from numpy.typing import NDArray
 from pydantic import ValidationError
 from pydantic_core import to_json
-from tokenizers import Tokenizer
 
 from aegis_detector.model.config import FORMAT_VERSION, HeadLabels, ModelConfig
 from aegis_detector.model.migration import in_oldest_format, upgraded
+from aegis_detector.text.tokenizer import Tokenizer
 from aegis_shared.errors import SetupError
 
 BUNDLED = Path(__file__).parent.parent / "weights"
@@ -45,7 +45,7 @@ class Checkpoint:
             tensors = safetensors.numpy.load_file(folder / "model.safetensors")
             checkpoint = cls(config, (folder / "tokenizer.json").read_text(encoding="utf-8"), tensors)
             checkpoint._check(checksum)
-        except Exception as error:  # `tokenizers` raises nothing narrower.
+        except Exception as error:  # Each file format has errors of its own.
             raise SetupError(f"{folder} is not a readable AEGIS checkpoint: {error}") from error
         return checkpoint
 
@@ -77,7 +77,7 @@ class Checkpoint:
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
-        return Tokenizer.from_str(self.tokenizer_json)
+        return Tokenizer(self.tokenizer_json)
 
     @cached_property
     def version(self) -> str:
@@ -116,7 +116,7 @@ class Checkpoint:
             raise ValueError("model.safetensors is damaged: it does not match its own checksum.")
         if not all(np.isfinite(tensor).all() for tensor in self.tensors.values() if tensor.dtype.kind == "f"):
             raise ValueError("model.safetensors holds weights that are not numbers.")
-        if self.tokenizer.get_vocab_size() != self.config.encoder.vocab_size:
+        if len(self.tokenizer) != self.config.encoder.vocab_size:
             raise ValueError("tokenizer.json is another model's: its vocabulary has a different size.")
 
 

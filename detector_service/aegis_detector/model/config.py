@@ -84,6 +84,9 @@ class Calibration(BaseModel):
         return self.slope * from_encoder + self.ngram_slope * from_ngrams + self.intercept
 
 
+_UNCALIBRATED = Calibration()
+
+
 class HeadLabels(BaseModel):
     """What each row of a head stands for, in order. The class head's are in `ModelConfig.classes`."""
 
@@ -133,6 +136,14 @@ class ModelConfig(BaseModel):
     """The least probability of a span's surest unit."""
     trained_on: dict[str, str] = {}
     """Each training set and its terms."""
+
+    def calibration_for(self, language: Language) -> Calibration:
+        return self.calibration.get(language, _UNCALIBRATED)
+
+    def log_odds(self, language: Language, from_encoder: float, from_ngrams: float, threat: float) -> float:
+        """Of a window's score. `threat` is the probability of that kind, if the window is toxic."""
+        allowance = (self.threat_allowance or 0.0) * threat
+        return self.calibration_for(language).log_odds(from_encoder, from_ngrams) + allowance
 
     @property
     def heads(self) -> dict[str, tuple[int, int]]:

@@ -1,6 +1,6 @@
 """Viterbi decoding of intensity BIO tags, for every runtime."""
 
-import numpy as np
+from operator import add
 
 from aegis_detector.model.checkpoint import Floats
 from aegis_shared.taxonomy import TAGS
@@ -20,19 +20,22 @@ def constrain(start: Floats, transitions: Floats) -> tuple[Floats, Floats]:
 
 
 class CrfDecoder:
+    """In plain Python, because with five tags a step is less work than a call to NumPy."""
+
     def __init__(self, start: Floats, transitions: Floats, end: Floats) -> None:
-        self._start, self._transitions = constrain(start, transitions)
-        self._end = end
+        start, transitions = constrain(start, transitions)
+        self._start, self._into, self._end = start.tolist(), transitions.T.tolist(), end.tolist()
 
     def decode(self, emissions: Floats) -> list[int]:
         """The best valid tags for log-probabilities of shape (units, tags)."""
-        score = self._start + emissions[0]
-        came_from = []
-        for emission in emissions[1:]:
-            paths = score[:, None] + self._transitions
-            came_from.append(paths.argmax(axis=0))
-            score = paths.max(axis=0) + emission
-        tags = [int(np.argmax(score + self._end))]
-        for previous in reversed(came_from):
-            tags.append(int(previous[tags[-1]]))
+        first, *later = emissions.tolist()
+        steps = [scores := list(map(add, self._start, first))]
+        for emission in later:
+            reached = [max(map(add, scores, into)) for into in self._into]
+            steps.append(scores := list(map(add, reached, emission)))
+        tags, onward = [], self._end
+        for scores in reversed(steps):
+            totals = list(map(add, scores, onward))
+            tags.append(totals.index(max(totals)))
+            onward = self._into[tags[-1]]
         return tags[::-1]

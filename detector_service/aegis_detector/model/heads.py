@@ -2,14 +2,19 @@
 
 import math
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from aegis_detector.model.checkpoint import Checkpoint, Floats
 from aegis_detector.model.crf import CrfDecoder
+from aegis_detector.model.runtime import Outlook
 from aegis_detector.text.windows import CHARACTER_SLOTS, Unit
 from aegis_shared.taxonomy import CATEGORIES, TAGS, Category, ConcernName, TargetName
+
+_SENTENCE_HEADS = ("class", "concern", "kind", "target", "rewritable")
+_NO_KINDS = dict.fromkeys(CATEGORIES, 0.0)
 
 
 def sigmoid(logits: Floats | float) -> Floats:
@@ -17,27 +22,25 @@ def sigmoid(logits: Floats | float) -> Floats:
 
 
 def log_softmax(logits: Floats) -> Floats:
-    return np.asarray(logits - np.logaddexp.reduce(logits, axis=-1, keepdims=True))
+    shifted = logits - logits.max(axis=-1, keepdims=True)
+    return np.asarray(shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True)))
 
 
 def probability(log_odds: float) -> float:
     return round(0.5 + 0.5 * math.tanh(log_odds / 2), 4)
 
 
-class Outlook(NamedTuple):
-    """A window's log-odds, before calibration."""
-
-    toxic: float
-    concerns: dict[ConcernName, float]
-
-
 class SentenceScores(NamedTuple):
-    """What the class head makes of one window."""
+    """What the heads make of one window as a whole. What the model lacks has a probability of 0."""
 
-    classes: Floats
+    outlook: Outlook
+    classes: list[float]
     """Logits, the harmless class first."""
-    pooled: Floats
-    """What the other sentence heads take. Only toxic windows need them."""
+    kinds: dict[Category, float]
+    """The probability of each kind of abuse, if the window is toxic."""
+    targets: dict[TargetName, float]
+    rewritable: float
+    """The probability that rewording can save the window, if it is toxic."""
 
 
 class Heads:
@@ -49,17 +52,27 @@ class Heads:
             name: (checkpoint.dequantised(f"{name}_head.weight").T, checkpoint.dequantised(f"{name}_head.bias"))
             for name in checkpoint.config.heads
         }
+        # A product of this size costs no more than the call, so these heads share one.
+        own = [self._linear.pop(name, None) for name in _SENTENCE_HEADS]
+        weights, biases = zip(*filter(None, own), strict=True)
+        self._linear["sentence"] = np.hstack(weights), np.hstack(biases)
+        edges = accumulate((len(head[1]) if head else 0 for head in own), initial=0)
+        self._columns = [slice(*columns) for columns in pairwise(edges)]
         crf = checkpoint.weights("crf.")
         self.crf = CrfDecoder(crf["start_transitions"], crf["transitions"], crf["end_transitions"])
 
     def sentence(self, states: Floats) -> SentenceScores:
-        pooled = _pooled(states)
-        return SentenceScores(self._apply("class", pooled), pooled)
-
-    def outlook(self, scores: SentenceScores) -> Outlook:
-        concerns = self._apply("concern", scores.pooled).tolist() if "concern" in self._linear else []
-        toxic = float(np.logaddexp.reduce(scores.classes[1:]) - scores.classes[0])
-        return Outlook(toxic, dict(zip(self._labels.concern, concerns, strict=False)))
+        logits = self._apply("sentence", _pooled(states))
+        raw, chances = logits.tolist(), sigmoid(logits).tolist()
+        classes, concerns, kinds, targets, rewritable = self._columns
+        toxic = float(np.logaddexp.reduce(logits[1 : classes.stop])) - raw[0]
+        return SentenceScores(
+            Outlook(toxic, dict(zip(self._labels.concern, raw[concerns], strict=False))),
+            raw[classes],
+            _NO_KINDS | dict(zip(self._labels.kind, chances[kinds], strict=False)),
+            dict(zip(self._labels.target, chances[targets], strict=True)),
+            sum(chances[rewritable]),
+        )
 
     def foreseen(self, middle_states: Floats) -> Outlook:
         toxic, *concerns = self._apply("exit", _pooled(middle_states)).tolist()
@@ -69,25 +82,14 @@ class Heads:
         """The probability that each token is part of the concern, if the window has it."""
         return sigmoid(self._apply("extent", states)[:, self._labels.concern.index(name)])
 
-    def targets(self, scores: SentenceScores) -> dict[TargetName, float]:
-        return dict(zip(self._labels.target, sigmoid(self._apply("target", scores.pooled)).tolist(), strict=True))
-
-    def kinds(self, scores: SentenceScores) -> dict[Category, float]:
-        """The probability of each kind of abuse, if the window is toxic. It is 0 for one that the model lacks."""
-        chances = zip(self._labels.kind, sigmoid(self._apply("kind", scores.pooled)).tolist(), strict=True)
-        return dict.fromkeys(CATEGORIES, 0.0) | dict(chances)
-
-    def rewritable(self, scores: SentenceScores) -> float:
-        """The probability that rewording can save the window, if it is toxic."""
-        return float(sigmoid(self._apply("rewritable", scores.pooled))[0])
-
     def tags(self, states: Floats, units: Sequence[Unit]) -> Floats:
         """Log-probabilities of shape (units, tags)."""
-        logits = self._apply("tag", states).reshape(-1, CHARACTER_SLOTS, len(TAGS))
-        return log_softmax(logits[[unit.token for unit in units], [unit.slot for unit in units]])
+        logits = self._apply("tag", states).reshape(-1, len(TAGS))
+        return log_softmax(logits.take([unit.token * CHARACTER_SLOTS + unit.slot for unit in units], axis=0))
 
     def category(self, states: Floats, tokens: Sequence[int]) -> Category:
-        return self._labels.category[int(log_softmax(self._apply("category", states[tokens])).mean(axis=0).argmax())]
+        """The likeliest for all these tokens together."""
+        return self._labels.category[int(self._apply("category", states.take(tokens, axis=0)).sum(axis=0).argmax())]
 
     def _apply(self, name: str, inputs: Floats) -> Floats:
         weight, bias = self._linear[name]

@@ -80,10 +80,10 @@ class OnnxRuntime:
         for first in range(0, len(windows), _WINDOWS_IN_A_ROW):
             with self._halves() as (lower, upper):
                 middles = [self._middle(lower, ids) for ids in windows[first : first + _WINDOWS_IN_A_ROW]]
-                are_done = [bool(stop and stop(middle[0])) for middle in middles]
+                outlooks = [stop(middle[0]) if stop else None for middle in middles]
                 states = [
-                    States(None if is_done else upper.run(None, {"middle": middle})[0][0], middle[0])
-                    for middle, is_done in zip(middles, are_done, strict=True)
+                    States(outlook or upper.run(None, {"middle": middle})[0][0], middle[0])
+                    for middle, outlook in zip(middles, outlooks, strict=True)
                 ]
             yield from states
 

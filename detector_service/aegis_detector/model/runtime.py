@@ -4,16 +4,25 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 from aegis_detector.model.checkpoint import Floats
+from aegis_shared.taxonomy import ConcernName
 
-Stop = Callable[[Floats], bool]
-"""Whether a window's middle states show that its later layers are not needed."""
+
+class Outlook(NamedTuple):
+    """A window's log-odds, before calibration."""
+
+    toxic: float
+    concerns: dict[ConcernName, float]
+
+
+Stop = Callable[[Floats], Outlook | None]
+"""A window's outlook, if its middle states show that the later layers are not needed."""
 
 
 class States(NamedTuple):
     """The states of one window, each of shape (tokens, hidden)."""
 
-    last: Floats | None
-    """None where the encoder stopped early."""
+    last: Floats | Outlook
+    """The outlook where the encoder stopped early."""
     middle: Floats
     """From the layer that the critic measures fidelity on."""
 

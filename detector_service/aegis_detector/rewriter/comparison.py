@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from aegis_detector.rewriter.layout import CLOSING, OPENING, Layout, Role
+from aegis_detector.rewriter.layout import Layout, Role
 from aegis_detector.rewriter.pieces import Pieces
+from aegis_detector.text.tokenizer import CLOSING, OPENING
 from aegis_shared.edits import Range, merge_ranges
 
 _DRAFT_CONTEXT = 10

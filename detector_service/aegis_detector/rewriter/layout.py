@@ -8,8 +8,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-OPENING, BLANK, CLOSING, UNKNOWN_PIECE = range(4)
-"""Pieces. BLANK is XLM-R's `<mask>`, moved to where its padding was. The writer gives CLOSING to stop."""
+from aegis_detector.text.tokenizer import PADDING
+
+BLANK = PADDING
+"""XLM-R's `<mask>`, moved to that piece's place. The writer fills it, or gives the closing piece to stop."""
 MAX_POSITIONS = 512
 
 

@@ -6,15 +6,13 @@ from functools import cached_property
 from itertools import accumulate
 
 import regex
-from tokenizers import Tokenizer
 
-from aegis_detector.rewriter.layout import UNKNOWN_PIECE
 from aegis_detector.text.boundaries import Boundaries
 from aegis_detector.text.normalise import normalise
+from aegis_detector.text.tokenizer import WORD_MARK, Tokenizer
 from aegis_shared.edits import Edit, Range, merge_ranges
 from aegis_shared.mapped_text import MappedText
 
-_WORD_MARK = "▁"
 _SPARE_SPACE = regex.compile(r"\s(?=\s|\Z)")
 _SPACE = regex.compile(r"\s")
 
@@ -55,7 +53,7 @@ class Pieces:
 
 class Vocabulary:
     def __init__(self, tokenizer_json: str) -> None:
-        self._model = Tokenizer.from_str(tokenizer_json).model
+        self._tokenizer = Tokenizer(tokenizer_json)
 
     def read(self, text: str) -> Pieces:
         # The first word has a space before it like any other, which takes up no room in the original.
@@ -68,11 +66,8 @@ class Vocabulary:
         return Pieces(text, ids, words, ranges)
 
     def split(self, normalised: str) -> tuple[list[int], list[str]]:
-        tokens = self._model.tokenize(_SPACE.sub(_WORD_MARK, normalised)) if normalised else []
-        # A comment that spells `</s>` is only text.
-        return [max(token.id, UNKNOWN_PIECE) for token in tokens], [
-            token.value.replace(_WORD_MARK, " ") for token in tokens
-        ]
+        ids, pieces = self._tokenizer.split(_SPACE.sub(" ", normalised))
+        return ids, [piece.replace(WORD_MARK, " ") for piece in pieces]
 
     def spell(self, ids: Sequence[int]) -> str:
-        return _SPARE_SPACE.sub("", "".join(map(self._model.id_to_token, ids)).replace(_WORD_MARK, " "))
+        return _SPARE_SPACE.sub("", "".join(map(self._tokenizer.piece, ids)).replace(WORD_MARK, " "))

@@ -7,7 +7,6 @@ import numpy as np
 
 from aegis_detector.model.heads import log_softmax, sigmoid
 from aegis_detector.rewriter.checkpoint import EXTENT_LOGITS, HARM_LOGIT, OVERLOOKED_LOGIT
-from aegis_detector.rewriter.layout import CLOSING
 from aegis_detector.rewriter.runtime import RewriterRuntime
 from aegis_detector.rewriter.style import rewritten
 from aegis_detector.rewriter.writing import (
@@ -19,6 +18,7 @@ from aegis_detector.rewriter.writing import (
     extents_about,
     passage_layout,
 )
+from aegis_detector.text.tokenizer import CLOSING
 from aegis_shared.edits import MASK, Edit, Range, merge_ranges, overlaps
 from aegis_shared.service_messages import Passage
 

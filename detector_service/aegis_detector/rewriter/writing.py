@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from aegis_detector.rewriter.layout import BLANK, CLOSING, MAX_POSITIONS, OPENING, Layout, Role
+from aegis_detector.rewriter.layout import BLANK, MAX_POSITIONS, Layout, Role
 from aegis_detector.rewriter.pieces import Pieces
+from aegis_detector.text.tokenizer import CLOSING, OPENING
 from aegis_shared.edits import Range
 
 MAX_REPLACED = 14

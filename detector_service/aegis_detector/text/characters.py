@@ -1,5 +1,6 @@
 """Folding each character to the plain form that the model is trained on."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
@@ -38,7 +39,7 @@ def fold(character: str) -> str:
 # NFKC turns every typed consonant into an initial, so one with no vowel after it is read as a final.
 # ㅋ is left out: after a syllable it is laughter.
 _INITIAL_TO_FINAL = dict(zip("ᄀᄁᄂᄃᄅᄆᄇᄉᄊᄋᄌᄎᄐᄑᄒ", "ᆨᆩᆫᆮᆯᆷᆸᆺᆻᆼᆽᆾᇀᇁᇂ", strict=True))
-_SPELT_SYLLABLE = regex.compile(rf"([ᄀ-ᄒ][ᅡ-ᅵ])([ᆨ-ᇂ]|[{''.join(_INITIAL_TO_FINAL)}](?![ᅡ-ᅵ]))?")
+_SPELT_SYLLABLE = re.compile(rf"([ᄀ-ᄒ][ᅡ-ᅵ])([ᆨ-ᇂ]|[{''.join(_INITIAL_TO_FINAL)}](?![ᅡ-ᅵ]))?")
 
 
 def compose_hangul(text: str) -> Iterator[Edit]:

@@ -27,22 +27,24 @@ ENGLISH_WORDS = frozenset(_listed(DEFAULT_LANGUAGE))
 WITH_A_LIST = [c for c in LANGUAGES if c != DEFAULT_LANGUAGE and (FOLDER / c / "common_words.txt").exists()]
 
 
-def _indexes() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+def _indexes() -> tuple[dict[str, list[str]], dict[str, list[str]], dict[str, frozenset[str]]]:
+    """Our languages by stem, the others by word, and the letters of each of ours."""
+    alphabets = {}
     ours: dict[str, list[str]] = {}
     taken = set(ENGLISH_WORDS)
     for code in WITH_A_LIST:
-        taken |= (words := set(map(_bare, _listed(code))))
+        alphabets[code] = frozenset("".join(spelt := _listed(code)) + ascii_lowercase + "'")
+        taken |= (words := set(map(_bare, spelt)))
         for stem in {word[:_STEM] for word in words}:
             ours.setdefault(stem, []).append(code)
     others: dict[str, list[str]] = {}
     for code, listed in tomllib.loads((FOLDER / "others.toml").read_text(encoding="utf-8")).items():
         for word in set(map(_bare, listed.split())) - taken:
             others.setdefault(word, []).append(code)
-    return ours, others
+    return ours, others, alphabets
 
 
-_OURS, _OTHERS = _indexes()
-_ALPHABETS = {code: frozenset("".join(_listed(code)) + ascii_lowercase + "'") for code in WITH_A_LIST}
+_OURS, _OTHERS, _ALPHABETS = _indexes()
 
 
 def can_spell(code: str, letters: Set[str]) -> bool:

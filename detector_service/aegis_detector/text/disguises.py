@@ -13,8 +13,9 @@ LOOK_ALIKES = dict(
 )
 _TO_LATIN = str.maketrans(LOOK_ALIKES)
 _FOREIGN = f"[{''.join(LOOK_ALIKES)}]"
+_LOOK_ALIKE = re.compile(_FOREIGN)
 _LOOK_ALIKE_WORD = regex.compile(rf"(?<!\p{{L}})[a-z]*+{_FOREIGN}(?:[a-z]|{_FOREIGN})*+(?!\p{{L}})")
-_LATIN = re.compile("[a-z]")
+LATIN = re.compile("[a-z]")
 
 _SPACED = re.compile(r"(?<![a-z0-9'])[a-z](?:[ .\-_*/,]{1,2}[a-z](?![a-z0-9']|-[a-z]{2})){2,}")
 _WORD_WITH_SIGNS = re.compile(r"[a-z0-9@$*#](?:[a-z0-9@$*#]|[!|+.\-_%](?=[a-z0-9@$*#]))*")
@@ -23,23 +24,23 @@ _LEET = {"0": "o", "1": "i", "3": "e", "4": "a", "5": "s", "7": "t", "@": "a", "
 _WILDCARDS = "*#%"
 _STARS_BETWEEN_LETTERS = re.compile(r"[a-z]\*+[a-z]")
 _EMPHASIS = re.compile(r"(?<!\*)(\*{1,3})[^*]+\1(?!\*)")
-_MASK = re.compile(rf"(?<!\*){re.escape(MASK)}(?!\*)")
+_MASK = re.compile(rf"{re.escape(MASK)}(?<!\*{re.escape(MASK)})(?!\*)")
 _MAX_WORD = 40
 _INNER_LEET = re.compile(r"(?<=[a-z])[0134$]{1,2}(?=[a-z])")
 _REPEATS = re.compile(r"(\D)\1{2,}", re.DOTALL)
 
 _CJK = r"[\p{Han}가-힣]"
 _INSERTED = regex.compile(rf"(?<={_CJK})[^\p{{L}}\n,。、?]{{1,3}}(?={_CJK})")
-_LONE_FLAG_LETTER = regex.compile(r"(?<!\p{RI})\p{RI}(?!\p{RI})")
+_LONE_FLAG_LETTER = re.compile("[🇦-🇿](?<![🇦-🇿]{2})(?![🇦-🇿])")
 _NOT_LETTERS = regex.compile(r"\P{L}+")
 
 
 def look_alike_letters(text: str, vocabulary: Vocabulary) -> Iterator[Edit]:
     """Cyrillic and Greek letters in a word that also has Latin ones, or that spell out abuse."""
-    for match in _LOOK_ALIKE_WORD.finditer(text):
+    for match in _LOOK_ALIKE_WORD.finditer(text) if _LOOK_ALIKE.search(text) else ():
         latin = match[0].translate(_TO_LATIN)
         # In Turkish the dotless i is a letter like any other, and `sık` is not `sik`.
-        is_mixed = _LATIN.search(match[0]) and not match[0].replace("ı", "i").isascii()
+        is_mixed = LATIN.search(match[0]) and not match[0].replace("ı", "i").isascii()
         if is_mixed or latin in vocabulary.words:
             yield Edit(*match.span(), latin)
 
@@ -47,7 +48,7 @@ def look_alike_letters(text: str, vocabulary: Vocabulary) -> Iterator[Edit]:
 def spaced_letters(text: str, vocabulary: Vocabulary) -> Iterator[Edit]:
     """Join `a m o r o n` into `a moron`."""
     for match in _SPACED.finditer(text):
-        places = [letter.start() for letter in _LATIN.finditer(text, *match.span())]
+        places = [letter.start() for letter in LATIN.finditer(text, *match.span())]
         joined = "".join(text[place] for place in places)
         word_edges = {edge for word in vocabulary.latin_pattern.finditer(joined) for edge in word.span()}
         for index in range(1, len(places)):
@@ -56,7 +57,7 @@ def spaced_letters(text: str, vocabulary: Vocabulary) -> Iterator[Edit]:
 
 def _abusive_reading(word: str, vocabulary: Vocabulary) -> str | None:
     """The abusive word that this spells with digits, signs or stretched letters, if there is one."""
-    letters = len(_LATIN.findall(word))
+    letters = len(LATIN.findall(word))
     # `A55` is a road or a phone.
     if len(word) > _MAX_WORD or letters < (2 if any(map(str.isdigit, word)) else 1):
         return None

@@ -101,10 +101,10 @@ def _in_another_script(prose: str, latin: int, cjk: int) -> str | None:
     if sum(map(len, words)) <= needed:
         return None
     words = [word.lower() for word in words]
+    if other := _given_away(words):
+        return other
     chances = _chances(" ".join(words))
-    return _given_away(words) or _likeliest(
-        words, chances, shares_of_ours(words), chances.keys() - {"en", "ko", "zh", "zxx"}
-    )
+    return _likeliest(words, chances, shares_of_ours(words), chances.keys() - {"en", "ko", "zh", "zxx"})
 
 
 def _in_latin_script(as_typed: list[str]) -> Guess:

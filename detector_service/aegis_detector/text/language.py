@@ -21,16 +21,16 @@ class Languages:
 
     def __init__(self, judged: Collection[Language]) -> None:
         self._judged = judged
-        self._guess = cache(guess)
+        self._guess, self._script_language = cache(guess), cache(script_language)
 
     def judged_as(self, text: str, default: Language = DEFAULT_LANGUAGE, *, around: Language | None = None) -> Language:
         """The language whose rules apply. A text that is too short to tell takes that of the text around it."""
         known = self._guess(text.strip()).code or around
-        return script_language(text, default, known if known in self._judged else None)
+        return self._script_language(text, default, known if known in self._judged else None)
 
     def unjudged(self, text: str) -> dict[Range, str]:
         """Each sentence in a language that is not judged, with its code. Short ones may be foreign only together."""
-        places = sentences(text)
+        places = whole = sentences(text)
         if len(places) > 1:  # A signature or a title says nothing of the language.
             places = [place for place in places if not _NAME.fullmatch(text, *place)]
             found = {place: code for place in places if (code := self.unjudged_part(text[slice(*place)]))}
@@ -38,7 +38,7 @@ class Languages:
                 found = {place: code for place, code in found.items() if _stands_out(text[slice(*place)], own)}
             if found:
                 return found
-        code = self._guess(" ".join(text[start:end] for start, end in places)).code
+        code = self._guess(text.strip() if places == whole else " ".join(text[slice(*each)] for each in places)).code
         return {(places[0][0], places[-1][1]): code} if code and code not in self._judged else {}
 
     def unjudged_part(self, text: str) -> str | None:

@@ -9,12 +9,13 @@ from aegis_shared.mapped_text import MappedText
 def normalise(text: str, vocabulary: Vocabulary | None = None) -> MappedText:
     """Disguises are undone for the vocabulary's words: by default, the listed ones."""
     result, vocabulary = _folded(text), vocabulary or listed_vocabulary()
-    steps = [disguises.spaced_letters, disguises.respelt_words, disguises.typed_in_english]
     if not result.text.isascii():
         result = result.edited(compose_hangul(result.text))
-        steps = [disguises.lone_flag_letters, disguises.look_alike_letters, disguises.inserted_signs, *steps]
-    for find_edits in steps:
-        result = result.edited(find_edits(result.text, vocabulary))
+        for find_edits in (disguises.lone_flag_letters, disguises.look_alike_letters, disguises.inserted_signs):
+            result = result.edited(find_edits(result.text, vocabulary))
+    if disguises.LATIN.search(result.text):
+        for find_edits in (disguises.spaced_letters, disguises.respelt_words, disguises.typed_in_english):
+            result = result.edited(find_edits(result.text, vocabulary))
     result = result.edited(disguises.masks(result.text))
     return result.edited(disguises.long_repeats(result.text))
 

@@ -19,17 +19,15 @@ class Vocabulary:
         """Where a disguise could be either of two words, it is read as the earlier."""
         self.words = dict.fromkeys("".join(map(fold, word)) for word in words)
         latin = [word for word in self.words if word.isascii() and word.isalpha()]
-        self.latin_pattern = re.compile("|".join(sorted(latin, key=len, reverse=True)))
-        unspaced = sorted((word for word in self.words if not word.isascii()), key=len, reverse=True)
-        self.unspaced_pattern = re.compile("|".join(map(re.escape, unspaced)))
+        self.latin_pattern = re.compile(any_of(latin))
+        self.unspaced_pattern = re.compile(any_of(word for word in self.words if not word.isascii()))
         self.latin_by_initial: dict[str, list[str]] = {}
         for word in latin:
             self.latin_by_initial.setdefault(word[0], []).append(word)
         typed = {keystrokes(word): word for word in self.words}
         self.by_keystrokes = {keys: word for keys, word in typed.items() if len(keys) >= _MIN_KEYSTROKES}
         """Each Korean word, by the letters that come out when it is typed with the keyboard set to English."""
-        longest_first = "|".join(sorted(self.by_keystrokes, key=len, reverse=True)) or "(?!)"
-        self.keystroke_pattern = re.compile(rf"(?<![a-z])(?:{longest_first})")
+        self.keystroke_pattern = re.compile(rf"(?=[a-z]{{{_MIN_KEYSTROKES}}})(?<![a-z]){any_of(self.by_keystrokes)}")
         self.halves: dict[str, list[tuple[str, str]]] = {}
         """Each way to cut a word in two, by the characters on either side of the cut."""
         for word in filter(str.isalpha, self.words):
@@ -45,11 +43,17 @@ def listed_vocabulary() -> Vocabulary:
     )
 
 
-def word_pattern(words: Iterable[str]) -> re.Pattern[str]:
-    by_initial: dict[str, list[str]] = {}  # Grouped so, a long list is searched many times faster.
+def any_of(words: Iterable[str]) -> str:
+    """A pattern for the longest that matches. Grouped by their initials, a long list is searched many times faster."""
+    by_initial: dict[str, list[str]] = {}
     for word in sorted(filter(None, words), key=len, reverse=True):
-        by_initial.setdefault(re.escape(word[0]), []).append(re.escape(word[1:]).replace(r"\ ", PHRASE_GAP.pattern))
-    return whole_words("|".join(f"{initial}(?:{'|'.join(rests)})" for initial, rests in by_initial.items()) or "(?!)")
+        by_initial.setdefault(re.escape(word[0]), []).append(re.escape(word[1:]))
+    groups = "|".join(f"{initial}(?:{'|'.join(rests)})" for initial, rests in by_initial.items())
+    return f"(?=[{''.join(by_initial)}])(?:{groups})" if groups else "(?!)"
+
+
+def word_pattern(words: Iterable[str]) -> re.Pattern[str]:
+    return whole_words(any_of(words).replace(r"\ ", PHRASE_GAP.pattern))
 
 
 def whole_words(choices: str) -> re.Pattern[str]:

@@ -1,13 +1,13 @@
 """Cutting a comment into the windows that the encoder reads, and a window into the units that take tags."""
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import regex
-from tokenizers import Encoding, Tokenizer
 
 from aegis_detector.text.normalise import normalise
+from aegis_detector.text.tokenizer import CLOSING, OPENING, WORD_MARK, Tokenizer
+from aegis_shared.edits import Range
 from aegis_shared.mapped_text import MappedText
 from aegis_shared.sentences import sentences
 
@@ -16,7 +16,6 @@ CHARACTER_SLOTS = 4
 
 _OVERLAP = 16
 _CJK = regex.compile(r"[\p{Han}\p{Hangul}]")
-_WORD_MARK = "▁"
 
 
 class Unit(NamedTuple):
@@ -28,14 +27,13 @@ class Unit(NamedTuple):
     end: int
 
 
-@dataclass(frozen=True)
-class Window:
+class Window(NamedTuple):
     ids: list[int]
     """With the opening and closing special tokens."""
     offsets: list[tuple[int, int]]
     """Of the tokens between those two, into the normalised text."""
     source: MappedText
-    word_mark: int | None
+    word_mark: int
 
     @property
     def range(self) -> tuple[int, int]:
@@ -48,43 +46,52 @@ class Window:
 
     def units(self) -> list[Unit]:
         units = []
+        text, starts, ends = self.source.text, self.source.starts, self.source.ends
         for token, (start, end) in enumerate(self.offsets, 1):
             if self.ids[token] == self.word_mark:
                 continue
-            if _CJK.search(self.source.text, start, end):
-                for slot, place in enumerate(range(start, end)):
-                    original = self.source.original_range(place, place + 1)
-                    units.append(Unit(token, min(slot, CHARACTER_SLOTS - 1), *original))
+            if end - start > 1 and not (piece := text[start:end]).isascii() and _CJK.search(piece):
+                units += [
+                    Unit(token, min(slot, CHARACTER_SLOTS - 1), starts[place], ends[place])
+                    for slot, place in enumerate(range(start, end))
+                ]
             else:
-                units.append(Unit(token, 0, *self.source.original_range(start, end)))
+                units.append(Unit(token, 0, starts[start], ends[end - 1]))
         return units
 
 
 class Windower:
     def __init__(self, tokenizer: Tokenizer, window_tokens: int) -> None:
         self._tokenizer = tokenizer
-        # A comment that spells `</s>` is only text.
-        tokenizer.encode_special_tokens = True
-        self._opening, self._closing = tokenizer.encode("").ids
-        self._word_mark = tokenizer.token_to_id(_WORD_MARK)
+        [self._word_mark], _ = tokenizer.split(" ")
         self._room = window_tokens - 2
 
     def windows(self, text: str) -> list[Window]:
         """Windows that together hold every token. A text with nothing visible has none."""
         source = normalise(text)
-        encoding = self._tokenizer.encode(source.text, add_special_tokens=False)
-        ids, offsets = encoding.ids, encoding.offsets
+        ids, offsets = self._tokens(source.text)
         return [
-            Window([self._opening, *ids[first:last], self._closing], offsets[first:last], source, self._word_mark)
-            for first, last in self._cuts(source.text, encoding)
+            Window([OPENING, *ids[first:last], CLOSING], offsets[first:last], source, self._word_mark)
+            for first, last in self._cuts(source.text, offsets)
         ]
 
-    def _cuts(self, text: str, encoding: Encoding) -> list[tuple[int, int]]:
+    def _tokens(self, text: str) -> tuple[list[int], list[Range]]:
+        """Each word has one mark before it. A mark that is a token by itself has the offsets of the next character."""
+        spaced = text.replace("\n", " ")
+        ids, offsets, end = [], [], -1
+        for number, piece in zip(*self._tokenizer.split(" " + spaced), strict=True):
+            start, end = end + (piece[0] == WORD_MARK), end + len(piece)
+            if start < end or spaced[start : start + 1].strip():
+                ids.append(number)
+                offsets.append((start, end if start < end else start + 1))
+        return ids, offsets
+
+    def _cuts(self, text: str, offsets: list[Range]) -> list[Range]:
         """Cut between sentences where possible, and elsewhere with an overlap so that no word is lost."""
-        count = len(encoding)
+        count = len(offsets)
         if count <= self._room:
             return [(0, count)] if count else []
-        token_starts = [start for start, _ in encoding.offsets]
+        token_starts = [start for start, _ in offsets]
         openers = [bisect_left(token_starts, start) for start, _ in sentences(text)]
         cuts = []
         first = 0

@@ -9,7 +9,7 @@ from aegis_shared.edits import blanked, mostly_in
 from aegis_shared.languages import rules
 from aegis_shared.markup.visible import Visible
 from aegis_shared.policy import Policy
-from aegis_shared.quotations import complained_of
+from aegis_shared.quotations import complained_of, quotations_as_sent
 from aegis_shared.sentences import has_substance
 from aegis_shared.service_messages import Appraisal, Passage
 
@@ -44,11 +44,12 @@ def may_be_published(detection: Detection, policy: Policy) -> bool:
     return is_judged and not detection.toxic and not forbidden_concerns(detection, policy)
 
 
-def is_a_victims(text: str, detection: Detection, policy: Policy) -> bool:
+def is_a_victims(visible: Visible, detection: Detection, policy: Policy) -> bool:
     """Whether the writer is in danger, or only reports the concerns that would get the comment withheld."""
     if detection.has_concern("self_harm"):
         return True
-    quotations = complained_of(Visible.of(text)) if (concerns := forbidden_concerns(detection, policy)) else []
+    concerns = forbidden_concerns(detection, policy)
+    quotations = complained_of(visible, quotations_as_sent(visible)) if concerns else []
     return bool(quotations) and all(mostly_in(quotations, concern.start, concern.end) for concern in concerns)
 
 

@@ -11,7 +11,7 @@ import torch
 from tokenizers import Tokenizer
 from transformers import XLMRobertaConfig, XLMRobertaForSequenceClassification
 
-from aegis_detector.model.checkpoint import Checkpoint
+from aegis_detector.model.checkpoint import BUNDLED, Checkpoint
 from aegis_detector.model.config import EncoderShape, ModelConfig
 from aegis_detector.model.onnx_runtime import OnnxRuntime
 from aegis_detector.model.torch_runtime import pad
@@ -34,7 +34,9 @@ class Speed(NamedTuple):
 class Baseline:
     def __init__(self, device: str, *, downloads: bool) -> None:
         """Without a download, the tokenizer is ours, which has XLM-R's commonest pieces in lower case."""
-        self._tokenizer = Tokenizer.from_pretrained(_NAME) if downloads else Checkpoint.load().tokenizer
+        self._tokenizer = (
+            Tokenizer.from_pretrained(_NAME) if downloads else Tokenizer.from_file(str(BUNDLED / "tokenizer.json"))
+        )
         self._cased: Callable[[str], str] = str if downloads else str.lower
         self._device = device
         self._model: torch.nn.Module = XLMRobertaForSequenceClassification(_CONFIG).eval()

@@ -8,8 +8,8 @@ from tqdm import tqdm
 
 from aegis_detector.encoder import EncodedWindow, TextEncoder
 from aegis_detector.model.checkpoint import Checkpoint
-from aegis_detector.model.heads import Outlook
 from aegis_detector.model.onnx_runtime import OnnxRuntime
+from aegis_detector.model.runtime import Outlook
 from aegis_detector.text.clauses import MIN_WORDS
 from aegis_detector.workers import usable_cpus
 from aegis_shared.sentences import sentences, word_count
@@ -28,7 +28,6 @@ class Stretch(NamedTuple):
     ngrams: float
     foreseen: Outlook | None
     kinds: dict[Category, float]
-    """Empty where the model knows no categories."""
 
 
 class DevRow(NamedTuple):
@@ -67,10 +66,9 @@ def dev_rows(encoder: TextEncoder, sources: Sequence[Source]) -> list[DevRow]:
 
 
 def _stretch(encoder: TextEncoder, read: EncodedWindow, example: Example) -> Stretch:
-    kinds = {} if encoder.config.language else encoder.heads.kinds(encoder.depth(read).scores)
     return Stretch(
         read.outlook,
         encoder.ngrams.toxic_log_odds(read.window.text) if example.language in NGRAM_LANGUAGES else 0.0,
         encoder.heads.foreseen(read.middle) if encoder.config.exit_limits is not None else None,
-        kinds,
+        encoder.depth(read).scores.kinds,
     )

@@ -12,6 +12,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from aegis_detector.model.checkpoint import Checkpoint
 from aegis_detector.model.onnx_runtime import OnnxRuntime
+from aegis_detector.text.tokenizer import SPECIAL_PIECES
 from aegis_detector.workers import usable_cpus
 from aegis_shared.errors import SetupError
 from aegis_training.data.example import Example
@@ -19,7 +20,6 @@ from aegis_training.learning.corpus import Source
 from aegis_training.learning.features import Batch
 from aegis_training.learning.losses import foresight_loss, supervised_loss, toxic_log_odds
 from aegis_training.learning.network import Logits, Network
-from aegis_training.learning.pretrained import SPECIAL_PIECES
 from aegis_training.learning.schedule import OUR_METHOD, Method
 
 _LAYER = re.compile(r"(?<=encoder\.layer\.)\d+")

@@ -57,7 +57,7 @@ class Featuriser:
 
     def rough_lengths(self, texts: Sequence[str]) -> list[int]:
         """In tokens, without the cost of normalising."""
-        return [len(encoding) for encoding in self._tokenizer.encode_batch_fast([text.lower() for text in texts])]
+        return [2 + len(self._tokenizer.split(" ".join(["", *text.lower().split()]))[0]) for text in texts]
 
     def window(self, example: Example, chance: random.Random) -> Window | None:
         """A window that the row's labels are true of. A long toxic row without spans has none."""

@@ -9,6 +9,7 @@ import torch
 from aegis_detector.model.checkpoint import Checkpoint
 from aegis_detector.model.config import WORD_TABLE, ModelConfig
 from aegis_detector.text.normalise import normalise
+from aegis_detector.text.tokenizer import SPECIAL_PIECES
 from aegis_shared.errors import SetupError
 from aegis_shared.taxonomy import Language
 from aegis_training.data.catalogue import PAPER_SETS
@@ -16,7 +17,7 @@ from aegis_training.data.paper_sets import CLASSES
 from aegis_training.learning.calibration import balanced, calibrated
 from aegis_training.learning.corpus import Source, held_out_of, without
 from aegis_training.learning.network import Network
-from aegis_training.learning.pretrained import SPECIAL_PIECES, Pretrained
+from aegis_training.learning.pretrained import Pretrained
 from aegis_training.learning.recipes import saved, trained
 from aegis_training.learning.schedule import Method, Schedule
 

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
-from tokenizers import Tokenizer
 from transformers import AutoModel, AutoTokenizer
 
 from aegis_detector.model.checkpoint import Checkpoint
 from aegis_detector.model.config import WORD_TABLE, EncoderShape
+from aegis_detector.text.tokenizer import SPECIAL_PIECES, Tokenizer
 from aegis_shared.errors import SetupError
 
-SPECIAL_PIECES = 4
 REVISIONS = {
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     "FacebookAI/xlm-roberta-base": "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
@@ -62,8 +61,8 @@ class Pretrained:
 
     def pieces_in(self, normalised: list[str]) -> list[int]:
         """The number of every piece in the texts, as often as it occurs."""
-        tokenizer = Tokenizer.from_str(self.tokenizer_json)
-        return [index for encoding in tokenizer.encode_batch_fast(normalised) for index in encoding.ids]
+        tokenizer = Tokenizer(self.tokenizer_json)
+        return [index for text in normalised for index in tokenizer.split(" ".join(["", *text.split()]))[0]]
 
     def with_vocabulary(self, pieces: list[Piece], table: torch.Tensor) -> "Pretrained":
         return Pretrained(

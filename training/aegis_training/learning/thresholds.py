@@ -8,7 +8,7 @@ import numpy as np
 
 from aegis_detector.encoder import TextEncoder
 from aegis_detector.model.checkpoint import Checkpoint
-from aegis_detector.model.config import Calibration, ModelConfig
+from aegis_detector.model.config import ModelConfig
 from aegis_detector.spans import SpanFinder
 from aegis_detector.text.boundaries import Boundaries
 from aegis_shared.errors import SetupError
@@ -59,8 +59,8 @@ def _concern_limit(name: ConcernName, rows: Sequence[DevRow]) -> float:
     return max(_LOWEST_LIMITS[name], _quantile(highest, 1 - _FALSE_ALARMS)) if highest else 0.0
 
 
-def _is_flagged(stretch: Stretch, calibration: Calibration, threat_allowance: float) -> bool:
-    return calibration.log_odds(stretch.outlook.toxic, stretch.ngrams) + threat_allowance * stretch.kinds["threat"] >= 0
+def _is_flagged(config: ModelConfig, row: DevRow, stretch: Stretch) -> bool:
+    return config.log_odds(row.example.language, stretch.outlook.toxic, stretch.ngrams, stretch.kinds["threat"]) >= 0
 
 
 def _threat_allowance(config: ModelConfig, rows: Sequence[DevRow]) -> float:
@@ -68,13 +68,8 @@ def _threat_allowance(config: ModelConfig, rows: Sequence[DevRow]) -> float:
     harmless = [row for row in rows if row.example.toxic == 0]
 
     def false_alarms(allowance: float) -> int:
-        return sum(
-            any(
-                _is_flagged(each, config.calibration[row.example.language], allowance)
-                for each in row.windows + row.sentences
-            )
-            for row in harmless
-        )
+        tried = config.model_copy(update={"threat_allowance": allowance})
+        return sum(any(_is_flagged(tried, row, each) for each in row.windows + row.sentences) for row in harmless)
 
     most = false_alarms(0) + _ALARMS_FOR_THREATS * len(harmless)
     return max(allowance for allowance in _THREAT_ALLOWANCES if false_alarms(allowance) <= most)
@@ -84,10 +79,9 @@ def _exit_limits(config: ModelConfig, rows: Sequence[DevRow]) -> dict[str, float
     """Under each lies a small share of what the whole model flags, in every category. Empty if that is not known."""
     flagged: dict[tuple[str, str], list[float]] = {}
     for row in rows:
-        calibration = config.calibration[row.example.language]
         for stretch in row.windows + row.sentences:
             assert stretch.foreseen
-            if _is_flagged(stretch, calibration, config.threat_allowance or 0):
+            if _is_flagged(config, row, stretch):
                 flagged.setdefault(("toxic", max(stretch.kinds, key=stretch.kinds.__getitem__)), []).append(
                     stretch.foreseen.toxic
                 )

@@ -10,7 +10,8 @@ import torch
 from aegis_detector.model.config import WORD_TABLE
 from aegis_detector.text.characters import fold
 from aegis_detector.text.normalise import normalise
-from aegis_training.learning.pretrained import SPECIAL_PIECES, Piece, Pretrained
+from aegis_detector.text.tokenizer import SPECIAL_PIECES
+from aegis_training.learning.pretrained import Piece, Pretrained
 
 _ALWAYS_KEPT = regex.compile(r"[\p{Hangul}\p{Han}\p{Extended_Pictographic}]|^▁?[ -~]?$")
 _ENGLISH_PIECE = regex.compile(r"▁?[a-z]+")

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from fnmatch import fnmatch
 from typing import NamedTuple
 
-from aegis_detector.rewriter.layout import CLOSING, UNKNOWN_PIECE
 from aegis_detector.rewriter.pieces import Vocabulary
+from aegis_detector.text.tokenizer import CLOSING, UNKNOWN_PIECE
 from aegis_shared.edits import Range
 from aegis_shared.taxonomy import Language
 from aegis_training.data.rewrites import Comment

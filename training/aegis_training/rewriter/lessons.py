@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from aegis_detector.rewriter.checkpoint import Verdict
 from aegis_detector.rewriter.comparison import comparison_layout
-from aegis_detector.rewriter.layout import CLOSING, UNKNOWN_PIECE, Layout
+from aegis_detector.rewriter.layout import Layout
 from aegis_detector.rewriter.pieces import Pieces, Vocabulary
 from aegis_detector.rewriter.writing import MAX_WRITTEN, Gap, extents_about, passage_layout
+from aegis_detector.text.tokenizer import CLOSING, UNKNOWN_PIECE
 from aegis_shared.edits import Edit, Range
 from aegis_shared.taxonomy import Language
 from aegis_training.data.rewrites import Comment

@@ -6,8 +6,8 @@ import torch
 from torch.nn import functional
 
 from aegis_detector.rewriter.checkpoint import EXTENT_LOGITS, FLAW_LOGITS, HARM_LOGIT, OVERLOOKED_LOGIT, VERDICTS
-from aegis_detector.rewriter.layout import CLOSING
 from aegis_detector.rewriter.writing import extent_logits
+from aegis_detector.text.tokenizer import CLOSING
 from aegis_training.rewriter.lessons import Lesson
 from aegis_training.rewriter.network import RewriterNetwork
 
