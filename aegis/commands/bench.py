@@ -30,5 +30,7 @@ def run(options: argparse.Namespace) -> None:
         for scenario in instead:
             report.show(scenario.__name__, scenario(traffic.mixed))
     else:
-        peers = {} if options.no_baseline else report.time_peers(traffic, options.device, downloads=bool(options.data))
-        report.time_aegis(traffic, options.device, peers)
+        peers = (
+            {} if options.no_baseline else report.peer_timings(traffic, options.device, downloads=bool(options.data))
+        )
+        report.time_all(traffic, options.device, peers)

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from aegis_detector.findings import Assessment, Finding
 from aegis_detector.text.boundaries import Boundaries
-from aegis_shared.edits import Range, blanked, holding, merge_ranges, mostly_in, outside, overlaps
+from aegis_shared.detection import places_of_despair
+from aegis_shared.edits import Range, blanked, holding, mostly_in, outside, overlaps
 from aegis_shared.mapped_text import MappedText
 from aegis_shared.sentences import has_substance
 
@@ -30,7 +31,7 @@ def with_reports_marked(
 
 def with_self_harm_spared(text: str, found: Assessment) -> Assessment:
     """Take those words out of every span."""
-    despair = merge_ranges((concern.start, concern.end) for concern in found.concerns if concern.name == "self_harm")
+    despair = places_of_despair(found.concerns)
     if not any(overlaps(despair, finding.span.start, finding.span.end) for finding in found.findings):
         return found
     boundaries = Boundaries(text)

@@ -1,9 +1,11 @@
 """What the detector says of a comment."""
 
+from collections.abc import Iterable
 from typing import Literal, get_args
 
 from pydantic import BaseModel, Field
 
+from aegis_shared.edits import Range, merge_ranges
 from aegis_shared.taxonomy import Category, ConcernName, Intensity, Label, TargetName
 
 Action = Literal["allow", "review", "block"]
@@ -39,6 +41,11 @@ class Concern(BaseModel):
     score: float
     start: int = Field(description="Counted like a span's.")
     end: int
+
+
+def places_of_despair(concerns: Iterable[Concern]) -> list[Range]:
+    """Where the writer speaks of harming themselves. These words are never flagged or edited."""
+    return merge_ranges((concern.start, concern.end) for concern in concerns if concern.name == "self_harm")
 
 
 class Detection(BaseModel):

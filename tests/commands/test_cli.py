@@ -9,6 +9,8 @@ import pytest
 from aegis.cli import main
 from aegis_detector.model.config import Calibration
 from aegis_training.benchmark import scenarios
+from aegis_training.benchmark.measures import LATENCY, RATE
+from aegis_training.benchmark.traffic import Traffic
 from tests.servers import CLEAN_ENVIRONMENT
 
 
@@ -63,8 +65,10 @@ def test_evaluate_measures_a_set(tmp_path, capfd):
 
 
 def test_a_benchmark_scenario_drives_real_servers():
-    figures = scenarios.split(["Thanks!", "The fucking bus was late."])
-    assert figures.keys() >= {scenarios.LATENCY, *scenarios.RATES[:2], "/detoxify, toxic comments, median ms"}
+    figures = scenarios.split_services(traffic := Traffic(["Thanks!", "The fucking bus was late."], ["Hi. Bye."]))
+    by_kind = {f"{kind}, {measure}" for kind in traffic.kinds for measure in (LATENCY, f"{RATE} in batches")}
+    assert len(by_kind) == 8
+    assert figures.keys() >= {*by_kind, f"mixed, {RATE} from 32 clients", "/detoxify, median for toxic comments, ms"}
 
 
 def test_detect_marks_spans_and_lets_no_escape_through(capfd):

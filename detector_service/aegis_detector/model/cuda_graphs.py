@@ -42,7 +42,7 @@ class Graphs:
             torch.nn.functional.pad(ids, (0, shape[1] - width, 0, shape[0] - rows), value=self._padding)
         )
         recording.graph.replay()
-        return recording.states[:rows, :width]
+        return recording.states[:rows, :, :width]
 
     def _record(self, encode: Pass, shape: tuple[int, int]) -> _Recording:
         ids, graph = torch.zeros(shape, dtype=torch.int64, device="cuda"), torch.cuda.CUDAGraph()

@@ -70,12 +70,12 @@ class TorchRuntime:
         with self._in_use:
             states = self._pass(pad(windows, _NOTHING)).cpu().numpy()
         # Copies, so that a state that is kept does not hold its whole batch in memory.
-        return [States(*states[row, : len(ids)].swapaxes(0, 1).copy()) for row, ids in enumerate(windows)]
+        return [States(*states[row, :, : len(ids)].copy()) for row, ids in enumerate(windows)]
 
     def _states(self, ids: torch.Tensor) -> torch.Tensor:
-        """Of shape (rows, tokens, 2, hidden). The model's own call inspects the mask, which no graph can record."""
+        """Of shape (rows, 2, tokens, hidden). The model's own call inspects the mask, which no graph can record."""
         present = ids != _NOTHING
         layers = [self._encoder.embeddings(input_ids=ids.where(present, self._config.encoder.pad_token_id))]
         for layer in self._encoder.encoder.layer:
             layers.append(layer(layers[-1], attention_mask=present[:, None, None]))
-        return torch.stack([layers[-1], layers[self._config.critic_layer]], dim=2).float()
+        return torch.stack([layers[-1], layers[self._config.critic_layer]], dim=1).float()

@@ -46,7 +46,8 @@ class RuntimeOwner:
 
 
 def _encode(runtime: Runtime, windows: Windows) -> list[States]:
-    return list(runtime.encode(windows))
+    """Only the critic reads the middle states, and it is in no worker. They would double what has to be sent."""
+    return [States(last, middle[:0]) for last, middle in runtime.encode(windows)]
 
 
 class SharedRuntime:

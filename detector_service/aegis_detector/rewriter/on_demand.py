@@ -21,6 +21,7 @@ class RewriterOnDemand:
     def runtime(self) -> RewriterRuntime:
         with self._lock:
             if not self._runtime:
-                self._runtime = RewriterRuntime(RewriterCheckpoint.load(self._folder), self._threads)
+                with RewriterCheckpoint.opened(self._folder) as stored:
+                    self._runtime = RewriterRuntime(stored, self._threads)
                 release_freed_memory()
             return self._runtime

@@ -46,6 +46,7 @@ class CommentRewriter:
         self._llm = llm
         self._plan = plan
         self._outcomes: list[Outcome] = []
+        self._verdicts: dict[str, Detection] = {}
 
     async def run(self, text: str) -> Rewrite:
         started = time.monotonic()
@@ -63,16 +64,17 @@ class CommentRewriter:
         return result
 
     async def _published(self, text: str, detection: Detection, detection_seconds: float) -> Rewrite:
-        if detection.language not in LANGUAGES:
-            raise WithheldError("unsupported_language")
         reason = gravest_reason(detection, self._plan.policy)
-        if bool(detection.concerns) and await asyncio.to_thread(is_a_victims, text, detection, self._plan.policy):
+        visible = await asyncio.to_thread(Visible.of, text)
+        if bool(detection.concerns) and await asyncio.to_thread(is_a_victims, visible, detection, self._plan.policy):
             if reason and detection.action == "block":
                 raise WithheldError(reason)
-            return await self._only_masked(text, detection)
+            return await self._only_masked(visible, detection)
+        if detection.language not in LANGUAGES:
+            raise WithheldError("unsupported_language")
         if reason and reason != "hate":  # Hate may have a point that can be kept.
             raise WithheldError(reason)
-        marked_up, division = await asyncio.to_thread(_divided, text, detection)
+        marked_up, division = await asyncio.to_thread(_divided, visible, detection)
         with timed_stage("edit"):
             appraisals = await self._detector.appraise([placed.passage for placed in division.passages])
         require_a_harmless_point(marked_up.visible.shown.text, detection.spans, division.passages, appraisals)
@@ -80,10 +82,12 @@ class CommentRewriter:
         one_passage = partial(rewrite, rewriters=rewriters, detector=self._detector, policy=self._plan.policy)
         self._outcomes = await map_concurrently(one_passage, division.passages[:_MAX_REWORDED], _PASSAGES_AT_ONCE)
         self._outcomes += map(Outcome, division.passages[_MAX_REWORDED:])
+        chosen = [outcome.chosen for outcome in self._outcomes if outcome.chosen]
+        # The critic has judged a comment of one plain passage whole already.
+        self._verdicts |= {draft.critique.text: draft.critique.detection for draft in chosen}
         write = partial(_put_together, marked_up, division, self._outcomes, appraisals)
         passes = 1 if self._plan.is_overdue else _MASKING_PASSES
         final = await checked(write, self._plan.policy, detection, self._detect, passes)
-        chosen = [outcome.chosen for outcome in self._outcomes if outcome.chosen]
         is_masked = division.masks or division.masks_in_markup or len(chosen) < len(self._outcomes)
         names = {draft.rewriter for draft in chosen}
         return Rewrite(
@@ -95,8 +99,8 @@ class CommentRewriter:
             rewriter="llm" if "llm" in names else next(iter(names), None),
         )
 
-    async def _only_masked(self, text: str, detection: Detection) -> Rewrite:
-        policy, visible = self._plan.policy, await asyncio.to_thread(Visible.of, text)
+    async def _only_masked(self, visible: Visible, detection: Detection) -> Rewrite:
+        policy = self._plan.policy
         write = partial(masked, visible, harmful_places(detection, policy))
         final = await checked(write, policy, detection, self._detect, _MASKING_PASSES, is_a_victims=True)
         return Rewrite(status="redacted", text=final.text, detection=detection, toxicity=final.verdict.score)
@@ -111,16 +115,14 @@ class CommentRewriter:
         return [rewriters[name] for name in self._plan.strategy.rewriters]
 
     async def _detect(self, text: str) -> Detection:
-        for outcome in self._outcomes:  # The critic has judged a comment of one plain passage whole already.
-            if outcome.chosen and outcome.chosen.critique.text == text:
-                return outcome.chosen.critique.detection
-        with timed_stage("detect"):
-            [detection] = await self._detector.detect([text], self._plan.hint, self._plan.policy)
-        return detection
+        if text not in self._verdicts:
+            with timed_stage("detect"):
+                [self._verdicts[text]] = await self._detector.detect([text], self._plan.hint, self._plan.policy)
+        return self._verdicts[text]
 
 
-def _divided(text: str, detection: Detection) -> tuple[MarkedUp, Division]:
-    marked_up = MarkedUp(Visible.of(text))
+def _divided(visible: Visible, detection: Detection) -> tuple[MarkedUp, Division]:
+    marked_up = MarkedUp(visible)
     return marked_up, divide(marked_up, detection.spans)
 
 

@@ -7,17 +7,19 @@ from typing import NamedTuple
 from aegis_gateway.rewriting.passages import divide, masks
 from aegis_gateway.rewriting.put_back import MarkedUp
 from aegis_gateway.rewriting.withholding import WithheldError, forbidden_concerns, gravest_reason, may_be_published
-from aegis_shared.detection import Detection, Span
+from aegis_shared.detection import Detection, places_of_despair
 from aegis_shared.edits import Range, holding, merge_ranges, outside
+from aegis_shared.languages import LANGUAGES
 from aegis_shared.markup.visible import Visible
 from aegis_shared.masks import MaskStyle
 from aegis_shared.policy import Policy
 from aegis_shared.quotations import quotations_as_sent
-from aegis_shared.sentences import has_substance
+from aegis_shared.sentences import has_substance, sentences
+from aegis_shared.tasks import map_concurrently
 
-_NOT_TO_REWORD = Span(
-    start=0, end=0, text="", intensity="soft", category="other", targets=[], confidence=1, quoted=True
-)
+_SENTENCES_AT_ONCE = 8
+
+Detect = Callable[[str], Awaitable[Detection]]
 
 
 class Checked(NamedTuple):
@@ -30,7 +32,7 @@ async def checked(
     write: Callable[[MaskStyle], str],
     policy: Policy,
     original: Detection,
-    detect: Callable[[str], Awaitable[Detection]],
+    detect: Detect,
     masking_passes: int,
     *,
     is_a_victims: bool = False,
@@ -50,26 +52,39 @@ async def checked(
             raise WithheldError("only_abuse")
         if may_be_published(verdict, policy):
             return Checked(text, verdict, was_masked=passes_made > 0)
-        if verdict.toxic is None:
+        if verdict.toxic is None and not is_a_victims:
             raise WithheldError("unsupported_language")
         if (reason := gravest_reason(verdict, policy)) and not is_spared:
             # A reason names a kind of harm only if the reply shows one.
             raise WithheldError(reason if reason == gravest_reason(original, policy) else "still_toxic")
         # A quotation that masking a part of has not mended is masked whole.
         places = harmful_places(verdict, policy, await asyncio.to_thread(quotations_as_sent, visible))
+        if verdict.toxic is None:  # A call for help goes out without the sentences that we cannot judge.
+            places += _sparing(verdict, await _unjudged_sentences(visible, detect))
         text = await asyncio.to_thread(masked, visible, places, style)
-    raise WithheldError("still_toxic")
+    raise WithheldError("unsupported_language" if verdict.toxic is None else "still_toxic")
+
+
+async def _unjudged_sentences(visible: Visible, detect: Detect) -> list[Range]:
+    shown, places = visible.shown, sentences(visible.shown.text)
+    verdicts = await map_concurrently(detect, [shown.text[slice(*place)] for place in places], _SENTENCES_AT_ONCE)
+    pairs = zip(places, verdicts, strict=True)
+    return [shown.original_range(*place) for place, verdict in pairs if verdict.language not in LANGUAGES]
 
 
 def harmful_places(detection: Detection, policy: Policy, quotations: Sequence[Range] = ()) -> list[Range]:
     """Its spans and forbidden concerns, and any of these quotations that holds a span, but no words of self-harm."""
     places = [(span.quoted and holding(quotations, span.start)) or (span.start, span.end) for span in detection.spans]
     places += [(concern.start, concern.end) for concern in forbidden_concerns(detection, policy)]
-    despair = merge_ranges((each.start, each.end) for each in detection.concerns if each.name == "self_harm")
+    return _sparing(detection, places)
+
+
+def _sparing(detection: Detection, places: Sequence[Range]) -> list[Range]:
+    despair = places_of_despair(detection.concerns)
     return [part for place in merge_ranges(places) for part in outside(despair, *place)]
 
 
 def masked(visible: Visible, places: Sequence[Range], style: MaskStyle) -> str:
     marked_up = MarkedUp(visible)
-    division = divide(marked_up, [_NOT_TO_REWORD.model_copy(update={"start": a, "end": b}) for a, b in places])
+    division = divide(marked_up, [], places)
     return marked_up.edited(masks(division.masks), division.masks_in_markup, style, division.masks)

@@ -56,7 +56,7 @@ def abuse_in(placed: PlacedPassage, harmless: Sequence[Range]) -> list[Range]:
     return found or placed.spans
 
 
-def divide(marked_up: MarkedUp, spans: Sequence[Span]) -> Division:
+def divide(marked_up: MarkedUp, spans: Sequence[Span], only_masked: Sequence[Range] = ()) -> Division:
     """Cut the spans wherever a sentence, literal or block of code starts or ends, and sort the pieces."""
     visible = marked_up.visible
     text, blocks = visible.shown.text, visible.code_blocks
@@ -66,18 +66,18 @@ def divide(marked_up: MarkedUp, spans: Sequence[Span]) -> Division:
     to_reword: list[Span] = []
     to_mask: list[Range] = []
     in_markup: list[Range] = []
-    for span in spans:
-        start, end = visible.shown.own_range(span.start, span.end)
+    places = [((span.start, span.end), None if span.quoted or span.blocked_word else span) for span in spans]
+    for place, rewordable in [*places, *((place, None) for place in only_masked)]:
+        start, end = visible.shown.own_range(*place)
         cuts = [start, *edges[bisect_right(edges, start) : bisect_left(edges, end)], end]
         pieces = [piece for first, last in pairwise(cuts) if (piece := _trimmed(text, first, last))]
         if not text[start:end].strip():
-            in_markup.append((span.start, span.end))
+            in_markup.append(place)
         # A span that runs over a link, as a whole sentence does, says nothing against the link.
         prose = [piece for piece in pieces if not holding(fixed, piece[0])]
-        may_reword = prose and not (span.quoted or span.blocked_word)
         for first, last in prose or pieces:
-            if may_reword and last - first <= _MAX_SPAN and not holding(blocks, first):
-                to_reword.append(span.model_copy(update={"start": first, "end": last, "text": text[first:last]}))
+            if rewordable and prose and last - first <= _MAX_SPAN and not holding(blocks, first):
+                to_reword.append(rewordable.model_copy(update={"start": first, "end": last, "text": text[first:last]}))
             else:
                 to_mask.append((first, last))
     to_mask = _with_masks_beside(text, to_mask)

@@ -3,24 +3,25 @@
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from aegis_detector.loading import load_detector
-from aegis_detector.model.model_set import ModelSet
+from aegis_detector.model.checkpoint import Checkpoint
 from aegis_detector.model.onnx_graph import largest_product_graph
 from aegis_detector.model.onnx_runtime import OnnxRuntime, open_session, products_saturate
-from aegis_detector.model.runtime import States, Stop
-from aegis_detector.text.windows import Windower
+from aegis_detector.model.runtime import Outlook, States, Stop
 from aegis_detector.workers import usable_cpus
-from aegis_shared.scripts import script_language
 from aegis_shared.settings import Settings
+from aegis_training.benchmark.measures import Figures
 
 _SIDE, _PRODUCTS = 1024, 100
 _BATCH = 12
 
 
-def peak_operations() -> float:
+def _peak_operations() -> float:
     """A second, in large matrix products on the same runtime and cores."""
     session = open_session(*largest_product_graph(_SIDE, _SIDE), unsigned_weights=products_saturate())
     ones, started = np.ones((_SIDE, _SIDE), np.float32), time.perf_counter()
@@ -29,33 +30,43 @@ def peak_operations() -> float:
     return _PRODUCTS * 2 * _SIDE**3 / (time.perf_counter() - started)
 
 
-def operations_a_comment(texts: Sequence[str]) -> float:
-    """In the encoder's int8 products, for one reading of each whole comment."""
-    general, specialists = ModelSet.load(Settings.load().model)
-    operations = 0
-    for text in texts:
-        checkpoint = specialists.get(script_language(text), general)
-        shape, windower = checkpoint.config.encoder, Windower(checkpoint.tokenizer, checkpoint.config.window_tokens)
-        weights = shape.num_hidden_layers * shape.hidden_size * (4 * shape.hidden_size + 2 * shape.intermediate_size)
-        operations += 2 * weights * sum(len(window.ids) for window in windower.windows(text))
-    return operations / len(texts)
+@dataclass
+class _Tally:
+    seconds: float = 0.0
+    operations: int = 0
 
 
-class _TimedRuntime(OnnxRuntime):
-    seconds = 0.0
+class _TalliedRuntime(OnnxRuntime):
+    def __init__(self, tally: _Tally, checkpoint: Checkpoint) -> None:
+        super().__init__(checkpoint)
+        shape = checkpoint.config.encoder
+        each = [4 * shape.hidden_size * (2 * layer.heads * shape.head_size + layer.neurons) for layer in shape.widths]
+        self._to_the_exit, self._to_the_end = sum(each[: checkpoint.config.critic_layer]), sum(each)
+        self._tally = tally
 
     def encode(self, windows: Sequence[Sequence[int]], stop: Stop | None = None) -> Iterator[States]:
         started = time.perf_counter()
         states = list(super().encode(windows, stop))
-        _TimedRuntime.seconds += time.perf_counter() - started
+        self._tally.seconds += time.perf_counter() - started
+        for last, middle in states:
+            self._tally.operations += len(middle) * (
+                self._to_the_exit if isinstance(last, Outlook) else self._to_the_end
+            )
         return iter(states)
 
 
-def seconds_in_python(texts: Sequence[str]) -> float:
-    """For a comment in a batch, from its text to its detection, less the time in the encoder."""
-    _, detector = load_detector(Settings.load().model, "default", _TimedRuntime)
+def use_of_the_cpu(texts: Sequence[str], comments_a_second: float) -> Figures:
+    """For comments in batches, from their text to their detections, on one thread."""
+    tally = _Tally()
+    _, detector = load_detector(Settings.load().model, "default", partial(_TalliedRuntime, tally))
     detector.detect(texts)
-    _TimedRuntime.seconds, started = 0.0, time.perf_counter()
+    tally.seconds, tally.operations, started = 0.0, 0, time.perf_counter()
     for first in range(0, len(texts), _BATCH):
         detector.detect(texts[first : first + _BATCH])
-    return (time.perf_counter() - started - _TimedRuntime.seconds) / len(texts)
+    in_python, peak = time.perf_counter() - started - tally.seconds, _peak_operations()
+    return {
+        "the encoder, ms a comment": 1000 * tally.seconds / len(texts),
+        "Python outside the encoder, ms a comment": 1000 * in_python / len(texts),
+        "int8 peak, GOP/s": peak / 1e9,
+        "share of it in batches, %": 100 * comments_a_second * tally.operations / len(texts) / peak,
+    }

@@ -1,54 +1,72 @@
 """Running the scenarios, and printing each figure beside the peers'."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
+from types import MappingProxyType
 
 from aegis_shared.errors import SetupError
 from aegis_training.benchmark import arithmetic, scenarios
-from aegis_training.benchmark.scenarios import EVERYDAY_RATES, LATENCY, RATES, Figures
-from aegis_training.benchmark.traffic import Traffic
+from aegis_training.benchmark.measures import LATENCY, RATE, Figures
+from aegis_training.benchmark.traffic import EVERYDAY, MIXED, Traffic
 
-Peers = Mapping[str, Figures]
+_OTHER_SCENARIOS = (
+    scenarios.split_services,
+    scenarios.two_processes,
+    scenarios.python_client,
+    scenarios.async_client,
+    scenarios.library,
+    scenarios.command_line,
+)
+
+Timings = dict[tuple[str, str], Callable[[], float]]
+"""By the peer, and the name of the figure."""
 
 
-def time_peers(traffic: Traffic, device: str, *, downloads: bool) -> Peers:
+def peer_timings(traffic: Traffic, device: str, *, downloads: bool) -> Timings:
     try:
-        from aegis_training.benchmark.baseline import Baseline
+        from aegis_training.benchmark.baseline import InInt8, InTransformers, Peer
     except ImportError as error:
         raise SetupError(
             f"The baseline needs {error.name}: install the `torch` extra, or pass --no-baseline."
         ) from error
-    baseline, traffics = Baseline(device, downloads=downloads), list(filter(None, traffic))
-    speeds = {
-        "transformers": [baseline.in_transformers(texts, times_latency=texts is traffic.mixed) for texts in traffics]
+    peers: dict[str, Peer] = {"transformers": InTransformers(device, downloads=downloads)}
+    if device == "cpu":
+        peers["int8"] = InInt8(downloads=downloads)
+    return {
+        (name, figure): timing
+        for name, peer in peers.items()
+        for figure, timing in {
+            f"{MIXED}, {LATENCY}": partial(peer.milliseconds, traffic.mixed),
+            f"{MIXED}, {RATE}": partial(peer.rate, traffic.mixed),
+            f"{EVERYDAY}, {RATE}": partial(peer.rate, traffic.everyday),
+        }.items()
     }
-    if device == "cpu":
-        speeds["int8"] = baseline.in_int8(*traffics)
-    peers = {}
-    for name, (mixed, *everyday) in speeds.items():
-        own = {"one comment, median ms": 1000 * mixed.latency, "batches, comments a second": mixed.rate}
-        show(f"XLM-R base in {name}", own | ({EVERYDAY_RATES[0]: everyday[0].rate} if everyday else {}))
-        peers[name] = {LATENCY: 1000 * mixed.latency} | dict.fromkeys(RATES, mixed.rate)
-        peers[name] |= {figure: each.rate for each in everyday for figure in EVERYDAY_RATES}
-    return peers
 
 
-def time_aegis(traffic: Traffic, device: str, peers: Peers) -> None:
-    figures = scenarios.embedded(traffic.mixed, traffic.everyday)
+def time_all(traffic: Traffic, device: str, timings: Timings) -> None:
+    peers: dict[str, Figures] = {}
+
+    def time_peer(name: str, figure: str) -> None:
+        peers.setdefault(name, {})[figure] = timings[name, figure]()
+
+    figures = scenarios.embedded(traffic, [partial(time_peer, *each) for each in timings])
     if device == "cpu":
-        peak, used = arithmetic.peak_operations(), arithmetic.operations_a_comment(traffic.mixed) * figures[RATES[0]]
-        figures |= {"int8 peak, GOP/s": peak / 1e9, "share of it in batches, %": 100 * used / peak}
-        figures["Python outside the encoder, ms a comment"] = 1000 * arithmetic.seconds_in_python(traffic.mixed)
+        figures |= arithmetic.use_of_the_cpu(traffic.mixed, figures[f"{MIXED}, {RATE} in batches"])
+    for name, own in peers.items():
+        show(f"XLM-R base in {name}", own)
     show("embedded", figures, peers)
-    for scenario in (scenarios.split, scenarios.two_processes, scenarios.library, scenarios.command_line):
-        show(scenario.__name__, scenario(traffic.mixed), peers)
+    for scenario in _OTHER_SCENARIOS:
+        show(scenario.__name__, scenario(traffic), peers)
 
 
-def show(title: str, figures: Figures, peers: Peers | None = None) -> None:
+def show(title: str, figures: Figures, peers: Mapping[str, Figures] = MappingProxyType({})) -> None:
+    """The peers read no markup, so comments in markup are set against the same ones without it."""
     print(title.replace("_", " "))
     for name, value in figures.items():
         gains = [
-            f"{own[name] / value if name == LATENCY else value / own[name]:.3g} times {peer}"
-            for peer, own in (peers or {}).items()
-            if name in own
+            f"{theirs / value if LATENCY in name else value / theirs:.3g} times {peer}"
+            for peer, own in peers.items()
+            for like, theirs in own.items()
+            if name.replace(" in markup", "").startswith(like)
         ]
         print(f"  {value:8.2f}  {name}" + (f" ({', '.join(gains)})" if gains else ""), flush=True)

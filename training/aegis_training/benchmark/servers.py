@@ -7,13 +7,14 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any, Literal
 
+from aegis_gateway.wire import MAX_BATCH_TEXTS
 from aegis_shared.errors import SetupError
 
 AEGIS = (sys.executable, "-m", "aegis")
@@ -38,6 +39,13 @@ class Client(HTTPConnection):
             raise SetupError(f"{path} answered {reply.status}: {json.loads(answer)['error']['message']}")
         return answer
 
+    def detect(self, text: str) -> Any:
+        return self.call("/detect", {"text": text})
+
+    def detect_many(self, texts: Sequence[str]) -> None:
+        for first in range(0, len(texts), MAX_BATCH_TEXTS):
+            self.call("/detect/batch", {"texts": texts[first : first + MAX_BATCH_TEXTS]})
+
     def seconds(self, path: str, body: object = None) -> float:
         started = time.perf_counter()
         self.call(path, body)
@@ -49,6 +57,10 @@ class Server:
     port: int
     pid: int
     start_seconds: float
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
 
     def client(self) -> closing[Client]:
         return closing(Client("127.0.0.1", self.port))

@@ -31,7 +31,7 @@ from aegis_training.learning.transitions import fit_transitions
 BUNDLED_SCHEDULE = Schedule(epochs=1, batch_size=80, learning_rate=1.3e-4, dropout=0)
 BUNDLED_METHOD = Method(head_rate_factor=6, word_rate_factor=4, sparse_words=True)
 DISTILLING_SCHEDULE = Schedule(epochs=20, batch_size=768, learning_rate=4e-4, dropout=0)
-PRUNING_SCHEDULE = Schedule(epochs=1.7, batch_size=64, learning_rate=1.4e-4, dropout=0, seed=1)
+PRUNING_SCHEDULE = Schedule(epochs=1.3, batch_size=64, learning_rate=1.4e-4, dropout=0, seed=1)
 PRUNING_METHOD = Method(head_rate_factor=3, word_rate_factor=3, sparse_words=True, label_weight=1.5)
 FINE_TUNING_SCHEDULE = Schedule(epochs=8, batch_size=16, learning_rate=4e-5, dropout=0)
 FINE_TUNING_METHOD = Method(head_rate_factor=1, word_rate_factor=25, rehearses=True, rounds_by_chance=True)
