@@ -76,34 +76,43 @@ class GraphBuilder:
     def vectors(self, name: str) -> ValueInfoProto:
         return helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, "tokens", self._shape.hidden_size])
 
-    def finished(self, outputs: Mapping[str, str], more_inputs: Sequence[ValueInfoProto] = ()) -> tuple[bytes, Weights]:
-        """A graph whose first inputs are the `words`' vectors and their `positions`."""
-        positions = helper.make_tensor_value_info("positions", TensorProto.INT64, [1, "tokens"])
-        return self.graph([self.vectors("words"), positions, *more_inputs], outputs)
+    def text(self) -> list[ValueInfoProto]:
+        """The `words`' vectors and their `positions`."""
+        return [self.vectors("words"), helper.make_tensor_value_info("positions", TensorProto.INT64, [1, "tokens"])]
 
     def graph(self, inputs: Sequence[ValueInfoProto], outputs: Mapping[str, str]) -> tuple[bytes, Weights]:
+        return _serialised(self._graph(inputs, outputs), self._constants)
+
+    def graph_for_each(self, inputs: Sequence[ValueInfoProto], output: str) -> tuple[bytes, Weights]:
+        """It takes a list for each input, as `all NAME`, and runs on their items one after another."""
+        body = self._graph(inputs, {"states": output})
+        lists = [
+            helper.make_value_info(f"all {each.name}", helper.make_sequence_type_proto(each.type)) for each in inputs
+        ]
+        each = helper.make_node("SequenceMap", [each.name for each in lists], ["all states"], body=body)
+        results = helper.make_tensor_sequence_value_info("all states", TensorProto.FLOAT, None)
+        return _serialised(helper.make_graph([each], "each window", lists, [results]), self._constants)
+
+    def _graph(self, inputs: Sequence[ValueInfoProto], outputs: Mapping[str, str]) -> GraphProto:
         named = [helper.make_node("Identity", [value], [name]) for name, value in outputs.items() if name != value]
-        graph = helper.make_graph(
-            self._nodes + named,
-            "encoder",
-            inputs,
-            [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
-        )
-        return _serialised(graph, self._constants)
+        results = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs]
+        return helper.make_graph(self._nodes + named, "encoder", inputs, results)
 
 
 def lower_graph(checkpoint: Checkpoint) -> tuple[bytes, Weights]:
-    """From one window's words to the `middle` states, which are the critic's."""
+    """From each window's words to its middle states, which are the critic's."""
     builder = GraphBuilder(checkpoint.tensors, checkpoint.config.encoder)
     layers = range(checkpoint.config.critic_layer)
-    return builder.finished({"middle": reduce(builder.layer, layers, builder.embeddings("words", "positions"))})
+    return builder.graph_for_each(
+        builder.text(), reduce(builder.layer, layers, builder.embeddings("words", "positions"))
+    )
 
 
 def upper_graph(checkpoint: Checkpoint) -> tuple[bytes, Weights]:
-    """From the `middle` states to the `last`."""
+    """From each window's middle states to its last."""
     builder = GraphBuilder(checkpoint.tensors, checkpoint.config.encoder)
     layers = range(checkpoint.config.critic_layer, checkpoint.config.encoder.num_hidden_layers)
-    return builder.graph([builder.vectors("middle")], {"last": reduce(builder.layer, layers, "middle")})
+    return builder.graph_for_each([builder.vectors("middle")], reduce(builder.layer, layers, "middle"))
 
 
 def largest_product_graph(inputs: int = 64, outputs: int = 1) -> tuple[bytes, Weights]:

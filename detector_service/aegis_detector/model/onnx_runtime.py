@@ -6,16 +6,19 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import accumulate, chain, pairwise
+from typing import Any
 
 import numpy as np
 import onnxruntime
+from numpy.typing import NDArray
 
-from aegis_detector.model.checkpoint import SCALE_SUFFIX, Checkpoint, Floats
+from aegis_detector.model.checkpoint import SCALE_SUFFIX, Checkpoint
 from aegis_detector.model.config import WORD_TABLE
 from aegis_detector.model.onnx_graph import Weights, largest_product_graph, lower_graph, upper_graph
 from aegis_detector.model.runtime import States, Stop
 
-_WINDOWS_IN_A_ROW = 16
+_WINDOWS_A_CALL = 32
 _CROWDED_SECONDS = 0.25
 
 
@@ -72,20 +75,20 @@ class OnnxRuntime:
         # Most of the weights. Inside the graph, each session would keep a copy.
         table = f"encoder.{WORD_TABLE}"
         self._words, self._scales = checkpoint.tensors[table], checkpoint.tensors[table + SCALE_SUFFIX]
+        self._positions = np.arange(checkpoint.config.encoder.max_position_embeddings, dtype=np.int64)[None]
         self._first_caller = threading.Lock()
         self._crowded_at = -math.inf
 
     def encode(self, windows: Sequence[Sequence[int]], stop: Stop | None = None) -> Iterator[States]:
-        # Several in a row, because the weights and the Python that follows drive each other out of the CPU's caches.
-        for first in range(0, len(windows), _WINDOWS_IN_A_ROW):
+        # Several to a call, because each return to Python may have to wait for the interpreter's lock.
+        for first in range(0, len(windows), _WINDOWS_A_CALL):
             with self._halves() as (lower, upper):
-                middles = [self._middle(lower, ids) for ids in windows[first : first + _WINDOWS_IN_A_ROW]]
+                [middles] = lower.run(None, self._inputs(windows[first : first + _WINDOWS_A_CALL]))
                 outlooks = [stop(middle[0]) if stop else None for middle in middles]
-                states = [
-                    States(outlook or upper.run(None, {"middle": middle})[0][0], middle[0])
-                    for middle, outlook in zip(middles, outlooks, strict=True)
-                ]
-            yield from states
+                unsettled = [middle for middle, outlook in zip(middles, outlooks, strict=True) if not outlook]
+                lasts = iter(upper.run(None, {"all middle": unsettled})[0] if unsettled else ())
+            for middle, outlook in zip(middles, outlooks, strict=True):
+                yield States(outlook or next(lasts)[0], middle[0])
 
     @contextmanager
     def _halves(self) -> Iterator[Sequence[onnxruntime.InferenceSession]]:
@@ -98,8 +101,11 @@ class OnnxRuntime:
         finally:
             self._first_caller.release()
 
-    def _middle(self, lower: onnxruntime.InferenceSession, ids: Sequence[int]) -> Floats:
-        rows = np.array([ids])
-        words = self._words[rows] * self._scales[rows, None]
-        middle: Floats = lower.run(None, {"words": words, "positions": np.arange(len(ids), dtype=np.int64)[None]})[0]
-        return middle
+    def _inputs(self, windows: Sequence[Sequence[int]]) -> dict[str, list[NDArray[Any]]]:
+        ids = np.fromiter(chain.from_iterable(windows), np.intp)
+        words = self._words[ids] * self._scales[ids, None]
+        places = pairwise(accumulate(map(len, windows), initial=0))
+        return {
+            "all words": [words[None, start:end] for start, end in places],
+            "all positions": [self._positions[:, : len(window)] for window in windows],
+        }

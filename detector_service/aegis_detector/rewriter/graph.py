@@ -54,4 +54,4 @@ def rewriter_graph(checkpoint: RewriterCheckpoint) -> tuple[bytes, Weights]:
             for name in past
         ),
     ]
-    return builder.finished(outputs | {name: name for name in present}, inputs)
+    return builder.graph([*builder.text(), *inputs], outputs | {name: name for name in present})
