@@ -1,6 +1,7 @@
 """Settings and request options, from flags."""
 
 import argparse
+import sys
 from collections.abc import Iterable
 from typing import Any, TypeAlias, get_args
 
@@ -9,6 +10,9 @@ from aegis_gateway.wire import DetoxifyOptions
 from aegis_shared.settings import Settings
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+_MOST_PROCESSES = 32
+"""More would only wait for the serving process."""
 
 
 def add_settings(parser: argparse.ArgumentParser) -> None:
@@ -37,3 +41,12 @@ def add_request_options(parser: argparse.ArgumentParser, names: Iterable[str]) -
 def request_options(options: argparse.Namespace) -> DetoxifyOptions:
     given = {name: value for name in DetoxifyOptions.model_fields if (value := vars(options).get(name)) is not None}
     return parsed(DetoxifyOptions, given, "--")
+
+
+def on_every_cpu(settings: Settings) -> Settings:
+    """For a command that detects at length. Threads would wait for each other's Python, even on two cores."""
+    if settings.processes or settings.threads or sys.platform != "linux":
+        return settings
+    from aegis_detector.workers import usable_cpus
+
+    return settings.model_copy(update={"processes": min(usable_cpus(), _MOST_PROCESSES)})

@@ -13,7 +13,14 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from aegis.commands.flags import Commands, add_request_options, add_settings, request_options, settings_from
+from aegis.commands.flags import (
+    Commands,
+    add_request_options,
+    add_settings,
+    on_every_cpu,
+    request_options,
+    settings_from,
+)
 from aegis.terminal import printable, tell
 from aegis_shared.errors import SetupError
 from aegis_shared.languages import LANGUAGES
@@ -153,7 +160,7 @@ def _in_process(options: argparse.Namespace, stack: ExitStack) -> "Judge":
     from aegis_gateway.text_length import each_or_failure
 
     chosen, runner = request_options(options), stack.enter_context(asyncio.Runner())
-    moderator = build_moderator(settings_from(options))
+    moderator = build_moderator(on_every_cpu(settings_from(options)))
     stack.callback(lambda: runner.run(moderator.aclose()))
     moderator.policies.chosen(chosen.policy, "")
     work: Any = moderator.detoxify if options.detoxify else moderator.detect

@@ -5,19 +5,14 @@ import gc
 import ipaddress
 import logging
 import signal
-import sys
 from importlib import import_module
 
-from aegis.commands.flags import Commands, add_settings, settings_from
+from aegis.commands.flags import Commands, add_settings, on_every_cpu, settings_from
 from aegis_shared.errors import SetupError
 from aegis_shared.logs import configure_logging
 from aegis_shared.settings import Settings
 
 _PORTS = {"gateway": 8000, "detector": 8001, "generator": 8002}
-_CPUS_FOR_ONE_PROCESS = 4
-"""About a quarter of the work holds the interpreter's lock, so threads are enough for this many."""
-_MOST_PROCESSES = 32
-"""More would only wait for the serving process."""
 
 
 def register(commands: Commands) -> None:
@@ -40,8 +35,8 @@ def run(options: argparse.Namespace) -> None:
         raise SetupError("A gateway alone needs AEGIS_DETECTOR_URL. Plain `aegis serve` runs all in one process.")
     _refuse_open_door(settings, service, options.host)
     detects = service == "detector" or (service == "gateway" and not settings.detector_url)
-    if detects and not (settings.processes or settings.threads):
-        settings.processes = _usual_processes()
+    if detects:
+        settings = on_every_cpu(settings)
     configure_logging(settings.log_level)
     if hasattr(signal, "SIGHUP"):  # Operators send it to have files read again, which happens unasked.
         signal.signal(signal.SIGHUP, signal.SIG_IGN)
@@ -53,11 +48,6 @@ def run(options: argparse.Namespace) -> None:
     logging.getLogger("aegis").info("Serving the %s on http://%s:%d", service, options.host, port)
     # An access log would hold query strings, where callers may put keys or text.
     uvicorn.run(app, host=options.host, port=port, log_config=None, log_level="warning", access_log=False)
-
-
-def _usual_processes() -> int:
-    cpus = import_module("aegis_detector.workers").usable_cpus()
-    return min(int(cpus), _MOST_PROCESSES) if cpus > _CPUS_FOR_ONE_PROCESS and sys.platform == "linux" else 1
 
 
 def _refuse_open_door(settings: Settings, service: str, host: str) -> None:

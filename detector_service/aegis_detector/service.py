@@ -37,7 +37,7 @@ class DetectorService:
         runtimes: dict[str, Runtime] = {}
 
         def runtime_for(checkpoint: Checkpoint) -> Runtime:
-            runtimes[checkpoint.version] = own_runtime(checkpoint, settings, device, cores if processes == 1 else 1)
+            runtimes[checkpoint.version] = own_runtime(checkpoint, settings, device, cores)
             return runtimes[checkpoint.version]
 
         encoder, detector = load_detector(settings.model, settings.profile, runtime_for)
@@ -45,8 +45,9 @@ class DetectorService:
         self._critic = _critic(encoder, detector, rewriter, settings, device)
         self._editor = Editor(encoder, rewriter, self._critic)
         in_torch = runs_in_torch(settings, device)
+        release_freed_memory()
         self._processes = (
-            DetectorProcesses(settings, processes, runtimes if in_torch else {}) if processes > 1 else None
+            DetectorProcesses(detector, settings, processes, runtimes if in_torch else {}) if processes > 1 else None
         )
         self._detector = self._processes or detector
         # One thread keeps torch busy, and more would only fight over the interpreter's lock.
@@ -56,7 +57,6 @@ class DetectorService:
         self._rewriting = Workers(settings.threads or usable_cpus(), _REWRITER_BATCH_CHARACTERS)
         parts = device, settings.cpu_runtime, settings.critic_model, settings.critic_layer, rewriter.config.name
         self._version = f"{detector.name}-{hashlib.sha256(repr(parts).encode()).hexdigest()[:8]}"
-        release_freed_memory()
         MODEL.labels(detector.name, device).set(1)
 
     async def version(self) -> str:

@@ -59,7 +59,7 @@ class Settings(_OneLanguageSettings):
     device: Literal["auto", "cpu", "cuda"] = Field("auto", description="auto, cpu or cuda")
     cpu_runtime: Literal["onnx", "torch"] = Field("onnx", description="onnx, in int8, or torch, in float32")
     threads: int | None = Field(None, ge=1, description="detector threads; by default, the CPUs that we may use")
-    processes: int | None = Field(None, ge=1, description="detecting processes; a server on over 4 CPUs has one a CPU")
+    processes: int | None = Field(None, ge=1, description="detecting processes; serve and scan have one a CPU")
     critic_model: str | None = Field(None, description="a Hub encoder or folder to measure fidelity with")
     critic_layer: int | None = Field(None, ge=0, description="that encoder's layer; by default, three quarters up")
 

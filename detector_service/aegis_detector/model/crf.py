@@ -31,8 +31,12 @@ class CrfDecoder:
         first, *later = emissions.tolist()
         steps = [scores := list(map(add, self._start, first))]
         for emission in later:
-            reached = [max(map(add, scores, into)) for into in self._into]
-            steps.append(scores := list(map(add, reached, emission)))
+            outside, b_soft, i_soft, b_hard, i_hard = scores
+            scores = [
+                own + max(outside + into[0], b_soft + into[1], i_soft + into[2], b_hard + into[3], i_hard + into[4])
+                for own, into in zip(emission, self._into, strict=True)
+            ]
+            steps.append(scores)
         tags, onward = [], self._end
         for scores in reversed(steps):
             totals = list(map(add, scores, onward))

@@ -1,6 +1,7 @@
 """The encoder in int8 on the CPU."""
 
 import math
+import os
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -76,6 +77,7 @@ class OnnxRuntime:
         table = f"encoder.{WORD_TABLE}"
         self._words, self._scales = checkpoint.tensors[table], checkpoint.tensors[table + SCALE_SUFFIX]
         self._positions = np.arange(checkpoint.config.encoder.max_position_embeddings, dtype=np.int64)[None]
+        self._process = os.getpid()
         self._first_caller = threading.Lock()
         self._crowded_at = -math.inf
 
@@ -92,7 +94,8 @@ class OnnxRuntime:
 
     @contextmanager
     def _halves(self) -> Iterator[Sequence[onnxruntime.InferenceSession]]:
-        if not self._first_caller.acquire(blocking=False):
+        # A fork has lost the wide sessions' second threads.
+        if os.getpid() != self._process or not self._first_caller.acquire(blocking=False):
             self._crowded_at = time.monotonic()
             yield self._narrow
             return

@@ -3,9 +3,10 @@
 import multiprocessing
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
@@ -15,12 +16,10 @@ from aegis_detector.model.checkpoint import Checkpoint
 from aegis_detector.model.onnx_runtime import OnnxRuntime
 from aegis_detector.model.runtime import Runtime
 from aegis_detector.processes.shared_runtime import SharedRuntime
-from aegis_shared.detection import Detection
-from aegis_shared.policy import Policy
-from aegis_shared.service_messages import Rating
-from aegis_shared.taxonomy import Language
 
 PLAN_VARIABLE = "_AEGIS_WORKER_PLAN"
+
+Result = TypeVar("Result")
 
 _detector: Detector
 
@@ -42,19 +41,15 @@ def loaded(plan: Plan) -> Detector:
     return load_detector(plan.model, plan.profile, runtime_for)[1]
 
 
-def start(plan: Plan) -> None:
+def start(source: Detector | Plan) -> None:
     global _detector
     os.setsid()  # Ctrl-C is for the serving process, which stops us once it has answered its last requests.
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    _detector = loaded(plan)
+    _detector = loaded(source) if isinstance(source, Plan) else source
 
 
-def detect(texts: Sequence[str], hint: Language | None, policy: Policy) -> list[Detection]:
-    return _detector.detect(texts, hint, policy)
-
-
-def rate(texts: Sequence[str]) -> list[Rating]:
-    return _detector.rate(texts)
+def call(method: Callable[..., Result], *arguments: Any) -> Result:
+    return method(_detector, *arguments)
 
 
 def _end_with_parent() -> None:

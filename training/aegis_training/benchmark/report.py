@@ -11,7 +11,8 @@ from aegis_training.benchmark.traffic import EVERYDAY, MIXED, Traffic
 
 _OTHER_SCENARIOS = (
     scenarios.split_services,
-    scenarios.two_processes,
+    scenarios.one_process,
+    scenarios.serial_share,
     scenarios.python_client,
     scenarios.async_client,
     scenarios.library,

@@ -51,11 +51,16 @@ def split_services(traffic: Traffic) -> Figures:
         return _detecting(gateway, traffic) | _rewriting(gateway, traffic.mixed)
 
 
-def two_processes(traffic: Traffic) -> Figures:
+def one_process(traffic: Traffic) -> Figures:
+    with serving("--cache-ttl", "0", "--processes", "1") as server:
+        return _detecting(server, traffic) | {"memory after detecting, MiB": server.mebibytes("VmRSS")}
+
+
+def serial_share(traffic: Traffic) -> Figures:
     """What the serving process does for each comment cannot be shared out, so it caps a machine of any size."""
     texts = traffic.mixed
     with serving("--cache-ttl", "0", "--processes", "2") as server, server.client() as client:
-        figures = _detecting(server, traffic)
+        figures = {}
         for name, send in (
             ("in batches", partial(client.detect_many, texts * ROUNDS)),
             (f"from {CLIENTS} clients", partial(_crowd_rate, server, texts)),

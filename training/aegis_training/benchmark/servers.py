@@ -71,8 +71,19 @@ class Server:
         return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
     def mebibytes(self, measure: Literal["VmHWM", "VmRSS"]) -> float:
-        """Resident memory at its peak, or now. Linux only."""
-        return int(Path(f"/proc/{self.pid}/status").read_text().partition(f"{measure}:")[2].split()[0]) / 1024
+        """Its resident memory at its peak, or now, and what its workers hold besides. Linux only."""
+        own = _kibibytes(self.pid, "status", measure) - _kibibytes(self.pid, "status", "RssAnon")
+        # These shares add up to each page once, however many of the processes have it.
+        return (own + sum(_kibibytes(pid, "smaps_rollup", "Pss_Anon") for pid in _family(self.pid))) / 1024
+
+
+def _kibibytes(pid: int, file: str, field: str) -> int:
+    return int(Path(f"/proc/{pid}/{file}").read_text().partition(f"{field}:")[2].split()[0])
+
+
+def _family(pid: int) -> list[int]:
+    children = (child for path in Path(f"/proc/{pid}/task").glob("*/children") for child in path.read_text().split())
+    return [pid, *(each for child in children for each in _family(int(child)))]
 
 
 @contextmanager
