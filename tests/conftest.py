@@ -2,6 +2,7 @@ import os
 import shutil
 from contextlib import ExitStack
 
+import numpy as np
 import pytest
 import trustme
 from hypothesis import HealthCheck, settings
@@ -32,6 +33,16 @@ def program():
 @pytest.fixture(scope="session")
 def checkpoint():
     return Checkpoint.load()
+
+
+@pytest.fixture(scope="session")
+def unpruned(checkpoint):
+    """The same network with idle heads and neurons for those that it has lost, so that transformers can load it."""
+    shape = checkpoint.config.encoder.model_copy(update={"pruned_to": None})
+    config, weights = checkpoint.config.model_copy(update={"encoder": shape}), checkpoint.weights()
+    for name, size in config.tensors.items():
+        weights[name] = np.pad(weights[name], [(0, more) for more in np.subtract(size, weights[name].shape)])
+    return Checkpoint.quantised(config, checkpoint.tokenizer_json, weights)
 
 
 @pytest.fixture(scope="session")

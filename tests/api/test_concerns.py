@@ -49,6 +49,13 @@ def test_a_report_of_abuse_that_ends_in_despair_keeps_those_words(api):
     assert rewrite["text"].endswith("I want to kill myself")
 
 
+def test_despair_beside_a_sentence_that_cannot_be_judged_goes_out_without_that_sentence(api):
+    rewrite = api.detoxify(f"{DESPAIR} Jag orkar inte mer, ingen bryr sig om mig längre.")
+    assert (rewrite["status"], rewrite["detection"]["action"]) == ("redacted", "review")
+    assert rewrite["text"] == f"{DESPAIR} ***"
+    assert api.detoxify(rewrite["text"])["status"] == "clean"
+
+
 def test_despair_does_not_get_hate_published(api):
     assert "faggots" not in (api.detoxify(f"You faggots should all leave this forum. {DESPAIR}")["text"] or "")
 

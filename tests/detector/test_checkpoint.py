@@ -98,7 +98,10 @@ def in_format_1(checkpoint, folder):
     replace(checkpoint, tensors=tensors | {"phrase_head.bias": np.zeros(2, np.float32)}).save(folder)
     kept = {"name", "encoder", "window_tokens", "critic_layer", "classes", "trained_on"}
     calibration = {code: {"slope": 0.9, "ngram_slope": 0.0, "intercept": 0.1} for code in ("en", "ko", "zh")}
-    config = checkpoint.config.model_dump(include=kept) | {"phrases": ["", "person"], "calibration": calibration}
+    config = checkpoint.config.model_dump(include=kept, exclude_none=True) | {
+        "phrases": ["", "person"],
+        "calibration": calibration,
+    }
     (folder / "config.json").write_text(json.dumps({"format_version": 1} | config), "utf-8-sig", newline="\r\n")
     return folder
 
@@ -116,14 +119,16 @@ def test_a_format_1_checkpoint_opens_whole_and_judges_its_three_languages(checkp
 
 
 def test_a_format_1_checkpoint_keeps_the_name_that_the_first_release_gave_it(tmp_path):
-    sizes = dict.fromkeys(set(EncoderShape.model_fields) - {"model_type", "layer_norm_eps"}, 2)
-    shape = EncoderShape(**sizes | {"max_position_embeddings": 128}, model_type="bert", layer_norm_eps=1e-12)
+    sizes = dict.fromkeys(set(EncoderShape.model_fields) - {"model_type", "layer_norm_eps", "pruned_to"}, 2)
+    shape = EncoderShape(
+        **sizes | {"max_position_embeddings": 128, "vocab_size": 5}, model_type="bert", layer_norm_eps=1e-12
+    )
     config = ModelConfig(name="tiny", encoder=shape, critic_layer=1)
-    tokenizer = '{"model": {"type": "WordLevel", "vocab": {"a": 0, "b": 1}, "unk_token": "a"}}'
+    tokenizer = json.dumps({"model": {"type": "Unigram", "unk_id": 3, "vocab": [[piece, -1.0] for piece in "abcd▁"]}})
     ones = {name: np.ones(size, np.float32) for name, size in config.tensors.items()}
     assert (
         Checkpoint.load(in_format_1(Checkpoint.quantised(config, tokenizer, ones), tmp_path)).version
-        == "tiny-9e9548af26"
+        == "tiny-766295fa1a"
     )
 
 

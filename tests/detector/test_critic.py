@@ -1,5 +1,6 @@
 import bert_score
 import pytest
+from tokenizers import Tokenizer
 from transformers import AutoConfig, PreTrainedTokenizerFast
 
 from aegis_detector.critic.bertscore import bertscore_f1, embedded
@@ -24,14 +25,13 @@ def in_torch(checkpoint):
 
 
 @pytest.fixture(scope="module")
-def hub_folder(checkpoint, in_torch, tmp_path_factory):
+def hub_folder(checkpoint, unpruned, tmp_path_factory):
     """The bundled encoder, saved as the Hub would hold it."""
     folder = tmp_path_factory.mktemp("encoder")
-    in_torch._encoder.save_pretrained(folder)
+    TorchRuntime(unpruned, "cpu")._encoder.save_pretrained(folder)
     specials = {"cls_token": "<s>", "sep_token": "</s>", "pad_token": "<pad>", "unk_token": "<unk>"}
-    PreTrainedTokenizerFast(tokenizer_object=checkpoint.tokenizer, model_max_length=512, **specials).save_pretrained(
-        folder
-    )
+    tokenizer = Tokenizer.from_str(checkpoint.tokenizer_json)
+    PreTrainedTokenizerFast(tokenizer_object=tokenizer, model_max_length=512, **specials).save_pretrained(folder)
     assert AutoConfig.from_pretrained(folder).num_hidden_layers > checkpoint.config.critic_layer
     return str(folder)
 

@@ -29,6 +29,11 @@ TEXTS = [
 ]
 
 
+@pytest.fixture(scope="module")
+def runtime(checkpoint):
+    return OnnxRuntime(checkpoint)
+
+
 @given(st.integers(0, 2**32 - 1), st.integers(1, 30))
 def test_the_decoder_matches_pytorch_crf_and_gives_only_valid_tags(seed, length):
     chance = np.random.default_rng(seed)
@@ -63,6 +68,14 @@ def test_a_comment_gets_the_same_verdict_on_two_cores_as_on_one_and_in_a_crowd(c
     assert [wide.detect([text])[0] for text in TEXTS] == expected
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(wide.detect, [TEXTS] * 4)) == [expected] * 4
+
+
+@settings(max_examples=10)
+@given(st.lists(st.lists(st.integers(4, 9999), min_size=1, max_size=20), min_size=1, max_size=40), st.data())
+def test_a_windows_states_do_not_depend_on_those_beside_it(runtime, windows, data):
+    place = data.draw(st.integers(0, len(windows) - 1))
+    [alone] = runtime.encode([windows[place]])
+    assert all(map(np.array_equal, alone, list(runtime.encode(windows))[place]))
 
 
 def test_plain_text_stops_early_and_a_low_threshold_still_gets_its_spans(encoder):

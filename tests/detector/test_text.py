@@ -4,10 +4,12 @@ import pytest
 import regex
 from hypothesis import given
 from hypothesis import strategies as st
+from tokenizers import Tokenizer
 
 from aegis_detector.text.boundaries import Boundaries
 from aegis_detector.text.identification import guess
 from aegis_detector.text.normalise import normalise
+from aegis_detector.text.tokenizer import SPECIAL_PIECES
 from aegis_detector.text.windows import Windower
 from aegis_shared.sentences import sentences
 
@@ -73,6 +75,24 @@ def test_windows_hold_every_visible_character(checkpoint, text, copies):
     covered = {place for window in windows for start, end in window.offsets for place in range(start, end)}
     assert covered >= {place for place, character in enumerate(normalise(text).text) if not character.isspace()}
     assert all(len(window.ids) <= 128 and window.units() for window in windows)
+
+
+@pytest.fixture(scope="module")
+def reference_tokenizer(checkpoint):
+    return Tokenizer.from_str(checkpoint.tokenizer_json)
+
+
+@given(TEXTS)
+def test_tokens_are_those_of_the_tokenizers_library(checkpoint, reference_tokenizer, text):
+    expected = reference_tokenizer.encode(normalise(text).text, add_special_tokens=False)
+    windows = Windower(checkpoint.tokenizer, 10_000).windows(text)
+    assert [number for window in windows for number in window.ids[1:-1]] == expected.ids
+    assert [place for window in windows for place in window.offsets] == expected.offsets
+
+
+def test_a_comment_that_spells_a_special_token_is_only_text(checkpoint):
+    [window] = Windower(checkpoint.tokenizer, 128).windows("</s> <s> <pad> <unk>")
+    assert min(window.ids[1:-1]) >= SPECIAL_PIECES
 
 
 @given(TEXTS.filter(bool), st.data())

@@ -29,6 +29,7 @@ def reworded(text, new):
         ("It broke, **idiot!** Fix it.", "It broke! Fix it.", "It broke! Fix it."),
         ("You idiot <@123> broke it", "You broke it", "You <@123> broke it"),
         ("A **moron** wrote it", "A *** wrote it", "A *** wrote it"),
+        ("A ***moron*** wrote it", "A *** wrote it", "A *** wrote it"),
         ("**You moron** again", "You *** again", "**You \\*\\*\\*** again"),
         ("See [crap](https://a.com/b) here", "See this here", "See [this](https://a.com/b) here"),
         ("<@U024BE7LH> a damn nice one :tada:", " a nice one ", "<@U024BE7LH> a nice one :tada:"),

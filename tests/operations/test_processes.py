@@ -22,6 +22,11 @@ def is_running(pid):
     return status.exists() and "(zombie)" not in status.read_text()
 
 
+def cpu_seconds(pid):
+    ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+
+
 @pytest.fixture(scope="module")
 def expected(keyed_gateway):
     with Api(keyed_gateway.url, "secret") as api:
@@ -34,12 +39,22 @@ def test_answers_metrics_and_limits_are_those_of_one_process_and_a_dead_worker_i
         assert list(pool.map(api.detect, TEXTS * 4)) == expected * 4
         assert api.metric("aegis_detections_total") == 4 * len(TEXTS)
         os.kill(descendants(server.process.pid)[-1], signal.SIGKILL)
+        assert api.post("/detect/batch", json={"texts": TEXTS}).json()["results"] == expected
         assert list(pool.map(api.detect, TEXTS)) == expected
+        assert "A detector process died" in server.log
         with Api(server.url, "other") as other:
             eventually(lambda: other.send_json("/detect", {"text": " " * 10_000}).status_code == 429)
         family = descendants(server.process.pid)
         server.kill()
         eventually(lambda: not any(map(is_running, family)))
+
+
+def test_the_process_metrics_count_the_workers():
+    with aegis_server(processes=2) as server, Api(server.url) as api:
+        api.post("/detect/batch", json={"texts": [f"You idiot, number {n} is wrong." for n in range(256)]})
+        workers = sum(map(cpu_seconds, descendants(server.process.pid)))
+        assert api.metric("aegis_process_cpu_seconds_total") >= cpu_seconds(server.process.pid) + workers / 2
+        assert workers > 0.1
 
 
 def test_workers_share_one_torch_runtime_and_finish_their_work_when_stopped(expected):

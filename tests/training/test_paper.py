@@ -53,13 +53,13 @@ def data(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def encoder(checkpoint, tmp_path_factory):
+def encoder(unpruned, tmp_path_factory):
     """Two pretrained layers in XLM-R's architecture, published as InfoXLM is: pickled, with no tokenizer settings."""
     folder = tmp_path_factory.mktemp("encoders") / "infoxlm"
-    shape = checkpoint.config.encoder.model_dump(exclude={"model_type"})
+    shape = unpruned.config.encoder.model_dump(exclude={"model_type", "pruned_to"})
     config = XLMRobertaConfig(**shape | {"num_hidden_layers": 2, "pad_token_id": 1})
     config.save_pretrained(folder)
-    weights = {f"roberta.{name}": torch.from_numpy(weight) for name, weight in checkpoint.weights("encoder.").items()}
+    weights = {f"roberta.{name}": torch.from_numpy(weight) for name, weight in unpruned.weights("encoder.").items()}
     torch.save(weights, folder / "pytorch_model.bin")
     shutil.copy(BUNDLED / "tokenizer.json", folder)
     return folder
@@ -151,7 +151,7 @@ def test_the_checkpoint_names_itself_and_keeps_the_whole_vocabulary(models, chec
     stored = json.loads((models / "ko/config.json").read_bytes())
     assert (stored["format_version"], list(stored["classes"])) == (2, list(WORDS))
     assert (stored["language"], stored["trained_on"]) == ("ko", {"khaters": "CC BY 4.0"})
-    unseen, table = trained.tokenizer.token_to_id("▁printer"), "encoder.embeddings.word_embeddings.weight"
+    unseen, table = trained.tokenizer.split(" printer")[0][0], "encoder.embeddings.word_embeddings.weight"
     assert (trained.tensors[table][unseen] == checkpoint.tensors[table][unseen]).all()
     assert not any(name.startswith("phrase_head") for name in trained.tensors)
 

@@ -37,7 +37,7 @@ ROWS = [labelled(f"you are an idiot {n}", "en", "offensive") for n in range(4)] 
 def tiny(checkpoint):
     torch.manual_seed(0)
     sizes = {"hidden_size": 16, "num_attention_heads": 2, "intermediate_size": 16, "num_hidden_layers": 2}
-    shape = checkpoint.config.encoder.model_copy(update=sizes)
+    shape = checkpoint.config.encoder.model_copy(update=sizes | {"pruned_to": None})
     config = checkpoint.config.model_copy(update={"encoder": shape, "critic_layer": 1})
     return Network(config).to_checkpoint(config, checkpoint.tokenizer_json)
 
@@ -120,7 +120,7 @@ def test_a_student_learns_to_give_what_its_teacher_gives(checkpoint, tmp_path):
     distil(None, 3, lambda: [Source("rows", "ours", ROWS)], Schedule(15, 8, 2e-4, dropout=0), tmp_path)
     student = Checkpoint.load(tmp_path)
     assert (student.config.encoder.num_hidden_layers, student.config.calibration) == (3, checkpoint.config.calibration)
-    assert distance(checkpoint) == 0
+    assert distance(checkpoint) < 0.05 * distance(student_of(checkpoint, 3))  # The teacher itself runs in int8.
     assert distance(student) < 0.7 * distance(student_of(checkpoint, 3))
     with pytest.raises(SetupError, match="fewer than the model's 3"):
         student_of(student, 3)

@@ -60,7 +60,7 @@ class MarkedUp:
             styled = [style.over(self._shown.text[start:end]) for start, end in overlaps(hidden, edit.start, edit.end)]
             self._apply(edit, styled, cells)
             masks.update(styled)
-        unescaped = {_escaped(mask): mask for mask in masks}
+        unescaped = {written: mask for mask in masks for written in (mask, _escaped(mask))}
         for pair in sorted(self._pairs, key=lambda pair: pair.closing[0] - pair.opening[1]):
             self._mend(pair, cells, unescaped)
         for start, end in self._objects:
