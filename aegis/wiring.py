@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from aegis_gateway.pipeline import Pipeline
 from aegis_gateway.services import Detector, Generator
-from aegis_generator.service import GeneratorService
 from aegis_shared.languages import LANGUAGES
 from aegis_shared.settings import Settings
 
@@ -55,4 +54,8 @@ def build_generator(settings: Settings) -> Generator | None:
         from aegis_gateway.remote import RemoteGenerator
 
         return RemoteGenerator(settings.generator_url, settings.service_key, settings.ca_file)
-    return GeneratorService(settings) if any(settings.llm_for(language)[0] for language in LANGUAGES) else None
+    if any(settings.llm_for(language)[0] for language in LANGUAGES):
+        from aegis_generator.service import GeneratorService
+
+        return GeneratorService(settings)
+    return None

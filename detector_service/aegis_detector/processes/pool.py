@@ -39,7 +39,8 @@ class DetectorProcesses:
         self._plan = worker.Plan(
             model=settings.model, profile=settings.profile, owner=self._owner and self._owner.address
         )
-        self._size = count + 1  # Long comments may hold `count` of them for seconds.
+        self._count = count
+        self._in_own_use = threading.Lock()
         self._lock = threading.Lock()
         self._calls: set[int] = set()
         self._pool = self._new_pool()
@@ -60,19 +61,26 @@ class DetectorProcesses:
         """Forks of this process share its models. Where another thread may hold a lock, a fork would hang on it."""
         if sys.platform == "linux" and threading.active_count() == 1:
             gc.freeze()  # A collection would write to every object, and so give each worker its own copy.
-            return ProcessPoolExecutor(self._size, multiprocessing.get_context("fork"), worker.start, (self._own,))
+            return ProcessPoolExecutor(self._count, multiprocessing.get_context("fork"), worker.start, (self._own,))
         # The models load once more, in a process that does nothing but fork the workers.
         os.environ[worker.PLAN_VARIABLE] = self._plan.model_dump_json()
         context = multiprocessing.get_context("forkserver")
         context.set_forkserver_preload(["aegis_detector.processes.preload"])
-        return ProcessPoolExecutor(self._size, context, worker.start, (self._plan,))
+        return ProcessPoolExecutor(self._count, context, worker.start, (self._plan,))
 
     def _call(self, method: Callable[..., Result], texts: Sequence[str], *options: Any) -> Result:
-        """A lone comment is answered sooner here, where it has two cores and no journey."""
+        """A lone comment is answered sooner here, where it has two cores and no journey.
+
+        This process is also the spare, because long comments may hold every worker for seconds.
+        """
         self._calls.add(caller := threading.get_ident())
         try:
-            if len(texts) == len(self._calls) == 1:
-                return method(self._own, texts, *options)
+            is_wanted_here = len(texts) == len(self._calls) == 1 or len(self._calls) > self._count
+            if is_wanted_here and self._in_own_use.acquire(blocking=False):
+                try:
+                    return method(self._own, texts, *options)
+                finally:
+                    self._in_own_use.release()
             return self._in_a_worker(method, texts, *options)
         finally:
             self._calls.remove(caller)

@@ -7,7 +7,6 @@ from functools import partial
 
 from aegis_gateway.admission.cache import Compute, Result, cached
 from aegis_gateway.admission.limits import Backlog, RateLimit
-from aegis_gateway.admission.redis_store import RedisStore
 from aegis_gateway.admission.shared_work import SharedWork
 from aegis_gateway.admission.store import MemoryStore, Store
 from aegis_gateway.pipeline import Pipeline
@@ -36,7 +35,7 @@ class Moderator:
         self._watching: asyncio.Task[None] | None = None
         self._settings = settings
         self._pipeline = pipeline
-        self._store: Store = RedisStore(settings) if settings.redis_url else MemoryStore(settings.cache_ttl)
+        self._store = _store(settings)
         self._rate_limit = RateLimit(self._store, settings.rate_limit)
         self._backlog = Backlog(settings.queue_characters)
         self._under_way: SharedWork[Rewrite] = SharedWork()
@@ -134,6 +133,14 @@ class Moderator:
                 return await self._pipeline.llm_version()
         except (GeneratorUnavailableError, TimeoutError):
             return None
+
+
+def _store(settings: Settings) -> Store:
+    if not settings.redis_url:
+        return MemoryStore(settings.cache_ttl)
+    from aegis_gateway.admission.redis_store import RedisStore  # Its library takes 7 MiB.
+
+    return RedisStore(settings)
 
 
 def _count(detection: Detection, policy_name: str) -> None:
