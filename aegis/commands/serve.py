@@ -17,7 +17,7 @@ _PORTS = {"gateway": 8000, "detector": 8001, "generator": 8002}
 
 def register(commands: Commands) -> None:
     parser = commands.add_parser("serve", help="serve the API")
-    parser.add_argument("service", nargs="?", choices=_PORTS, help="one service; by default, all in one process")
+    parser.add_argument("service", nargs="?", choices=_PORTS, help="one service; by default, all of them")
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (127.0.0.1)")
     parser.add_argument("--port", type=int, help="8000; for the detector 8001, and for the generator 8002")
     add_settings(parser)
@@ -32,7 +32,7 @@ def run(options: argparse.Namespace) -> None:
     if not 0 <= port < 2**16:
         raise SetupError(f"--port {port} is not between 0 and 65535.")
     if options.service == "gateway" and not settings.detector_url:
-        raise SetupError("A gateway alone needs AEGIS_DETECTOR_URL. Plain `aegis serve` runs all in one process.")
+        raise SetupError("A gateway alone needs AEGIS_DETECTOR_URL. Plain `aegis serve` runs all the services.")
     _refuse_open_door(settings, service, options.host)
     detects = service == "detector" or (service == "gateway" and not settings.detector_url)
     if detects:

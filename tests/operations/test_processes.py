@@ -1,12 +1,16 @@
 """Detecting in several processes."""
 
 import os
+import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
+from aegis_detector.model.checkpoint import BUNDLED
+from aegis_detector.processes.turns import Turns
 from tests.detector.test_model import TEXTS
 from tests.servers import Api, aegis_server, eventually
 
@@ -47,6 +51,25 @@ def test_answers_metrics_and_limits_are_those_of_one_process_and_a_dead_worker_i
         family = descendants(server.process.pid)
         server.kill()
         eventually(lambda: not any(map(is_running, family)))
+
+
+def test_a_dead_worker_is_not_replaced_by_one_with_another_model(checkpoint, expected, tmp_path):
+    shutil.copytree(BUNDLED, tmp_path, dirs_exist_ok=True)
+    with aegis_server(processes=2, model=tmp_path) as server, Api(server.url) as api:
+        config = checkpoint.config.model_copy(update={"name": "another"})
+        (tmp_path / "config.json").write_text(config.model_dump_json())
+        os.kill(descendants(server.process.pid)[-1], signal.SIGKILL)
+        eventually(lambda: not any(map(is_running, descendants(server.process.pid))))
+        assert api.post("/detect/batch", json={"texts": TEXTS}).json()["results"] == expected
+        assert "detects alone" in server.log
+
+
+def test_a_lone_comment_stays_in_the_serving_process_which_is_also_the_spare():
+    turns = Turns(2)
+    with turns.taken(is_one_comment=True) as first, turns.taken(is_one_comment=True) as second:
+        assert (first, second) == (False, True)
+    with ExitStack() as stack:
+        assert [stack.enter_context(turns.taken(is_one_comment=False)) for _ in range(3)] == [True, True, False]
 
 
 def test_the_process_metrics_count_the_workers():

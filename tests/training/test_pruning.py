@@ -22,15 +22,16 @@ LAYER = "encoder.encoder.layer.1"
 
 @pytest.fixture(scope="module")
 def wasteful(checkpoint):
-    """In its second layer, one head does nothing, and the neurons are 32 that come in pairs."""
+    """In its second layer, the two heads are twins, and half of the neurons are not read."""
     torch.manual_seed(0)
     sizes = {"hidden_size": 32, "num_attention_heads": 2, "intermediate_size": 64, "num_hidden_layers": 2}
     shape = checkpoint.config.encoder.model_copy(update=sizes | {"pruned_to": None})
     config = checkpoint.config.model_copy(update={"encoder": shape, "critic_layer": 1, "exit_limits": None})
     weights = Network(config).weights(config)
-    weights |= {name: 10 * weight for name, weight in weights.items() if name.endswith("dense.weight")}
-    weights[f"{LAYER}.attention.output.dense.weight"][:, :16] = 0
-    weights[f"{LAYER}.intermediate.dense.weight"][32:] = weights[f"{LAYER}.intermediate.dense.weight"][:32]
+    weights |= {name: 10 * weight for name, weight in weights.items() if ".layer." in name and weight.ndim == 2}
+    for part in ("query", "key", "value"):
+        weights[f"{LAYER}.attention.self.{part}.weight"][16:] = weights[f"{LAYER}.attention.self.{part}.weight"][:16]
+    weights[f"{LAYER}.output.dense.weight"][:, 32:] = 0
     return Checkpoint.quantised(config, checkpoint.tokenizer_json, weights)
 
 
@@ -39,7 +40,7 @@ def last_states(checkpoint, runtime):
     return encoded.windows[0].depth.states
 
 
-def test_what_does_nothing_goes_first_and_both_runtimes_serve_what_is_left(wasteful):
+def test_what_adds_nothing_goes_first_and_both_runtimes_serve_what_is_left(wasteful):
     words = [piece.strip("▁") for piece in map(wasteful.tokenizer.piece, range(100, 900))]
     rows = [replace(ROWS[0], text=" ".join(words[first : first + 20])) for first in range(0, len(words), 20)]
     lean = pruned(wasteful, 0.76, [Source("rows", "ours", rows)])

@@ -9,14 +9,17 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import nullcontext
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from aegis_detector.detector import Detector
 from aegis_detector.model.runtime import Runtime
 from aegis_detector.processes import worker
 from aegis_detector.processes.shared_runtime import RuntimeOwner
+from aegis_detector.processes.turns import Turns
 from aegis_shared.detection import Detection
-from aegis_shared.errors import SetupError
+from aegis_shared.errors import DetectorUnavailableError, SetupError
 from aegis_shared.policy import Policy
 from aegis_shared.service_messages import Rating
 from aegis_shared.settings import Settings
@@ -25,6 +28,8 @@ from aegis_shared.taxonomy import Language
 logger = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
+
+_TRIES = 2
 
 
 class DetectorProcesses:
@@ -40,11 +45,9 @@ class DetectorProcesses:
             model=settings.model, profile=settings.profile, owner=self._owner and self._owner.address
         )
         self._count = count
-        self._in_own_use = threading.Lock()
+        self._turns = Turns(count)
         self._lock = threading.Lock()
-        self._calls: set[int] = set()
-        self._pool = self._new_pool()
-        self._pool.submit(os.getpid).result()  # Ready means loaded.
+        self._pool = self._working_pool()
 
     def detect(self, texts: Sequence[str], hint: Language | None, policy: Policy) -> list[Detection]:
         return self._call(Detector.detect, texts, hint, policy)
@@ -53,9 +56,23 @@ class DetectorProcesses:
         return self._call(Detector.rate, texts)
 
     def close(self) -> None:
-        self._pool.shutdown(cancel_futures=True)
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
         if self._owner:
             self._owner.close()
+
+    def _working_pool(self) -> ProcessPoolExecutor | None:
+        """There is none on a system without shared memory, or if the model's folder has changed since the start."""
+        try:
+            pool = self._new_pool()
+            if pool.submit(worker.call, attrgetter("name")).result() == self._own.name:
+                return pool
+            pool.shutdown()
+            cause = "the model's folder now holds another model"
+        except (OSError, EOFError, NotImplementedError, BrokenProcessPool) as error:
+            cause = repr(error)
+        logger.error("No detector processes could be started, so this one detects alone: %s.", cause)
+        return None
 
     def _new_pool(self) -> ProcessPoolExecutor:
         """Forks of this process share its models. Where another thread may hold a lock, a fork would hang on it."""
@@ -69,29 +86,19 @@ class DetectorProcesses:
         return ProcessPoolExecutor(self._count, context, worker.start, (self._plan,))
 
     def _call(self, method: Callable[..., Result], texts: Sequence[str], *options: Any) -> Result:
-        """A lone comment is answered sooner here, where it has two cores and no journey.
-
-        This process is also the spare, because long comments may hold every worker for seconds.
-        """
-        self._calls.add(caller := threading.get_ident())
-        try:
-            is_wanted_here = len(texts) == len(self._calls) == 1 or len(self._calls) > self._count
-            if is_wanted_here and self._in_own_use.acquire(blocking=False):
-                try:
+        with self._turns.taken(is_one_comment=len(texts) == 1) if self._pool else nullcontext(False) as in_a_worker:
+            for _ in range(_TRIES):
+                if in_a_worker and (pool := self._pool):
+                    try:
+                        return pool.submit(worker.call, method, texts, *options).result()
+                    except BrokenProcessPool:
+                        self._replace(pool)
+                else:
                     return method(self._own, texts, *options)
-                finally:
-                    self._in_own_use.release()
-            return self._in_a_worker(method, texts, *options)
-        finally:
-            self._calls.remove(caller)
+        raise DetectorUnavailableError("The detector's processes died twice while judging this request.")
 
-    def _in_a_worker(self, method: Callable[..., Result], *arguments: Any) -> Result:
-        pool = self._pool
-        try:
-            return pool.submit(worker.call, method, *arguments).result()
-        except BrokenProcessPool:
-            with self._lock:
-                if self._pool is pool:
-                    logger.error("A detector process died. The processes are started again.")
-                    self._pool = self._new_pool()
-            return self._pool.submit(worker.call, method, *arguments).result()
+    def _replace(self, broken: ProcessPoolExecutor) -> None:
+        with self._lock:
+            if self._pool is broken:
+                logger.error("A detector process died. The processes are started again.")
+                self._pool = self._working_pool()

@@ -50,7 +50,7 @@ class CommentRewriter:
 
     async def run(self, text: str) -> Rewrite:
         started = time.monotonic()
-        detection = await self._detect(text)
+        [detection] = await self._detect([text])
         if may_be_published(detection, self._plan.policy):
             result = Rewrite(status="clean", text=text, detection=detection, toxicity=detection.score, fidelity=1.0)
         else:
@@ -114,11 +114,12 @@ class CommentRewriter:
         }
         return [rewriters[name] for name in self._plan.strategy.rewriters]
 
-    async def _detect(self, text: str) -> Detection:
-        if text not in self._verdicts:
+    async def _detect(self, texts: Sequence[str]) -> list[Detection]:
+        if new := [text for text in dict.fromkeys(texts) if text not in self._verdicts]:
             with timed_stage("detect"):
-                [self._verdicts[text]] = await self._detector.detect([text], self._plan.hint, self._plan.policy)
-        return self._verdicts[text]
+                verdicts = await self._detector.detect(new, self._plan.hint, self._plan.policy)
+            self._verdicts |= zip(new, verdicts, strict=True)
+        return [self._verdicts[text] for text in texts]
 
 
 def _divided(visible: Visible, detection: Detection) -> tuple[MarkedUp, Division]:

@@ -15,11 +15,8 @@ from aegis_shared.masks import MaskStyle
 from aegis_shared.policy import Policy
 from aegis_shared.quotations import quotations_as_sent
 from aegis_shared.sentences import has_substance, sentences
-from aegis_shared.tasks import map_concurrently
 
-_SENTENCES_AT_ONCE = 8
-
-Detect = Callable[[str], Awaitable[Detection]]
+Detect = Callable[[Sequence[str]], Awaitable[list[Detection]]]
 
 
 class Checked(NamedTuple):
@@ -43,11 +40,11 @@ async def checked(
     if style.keep_first_letter:
         bare_style = style.model_copy(update={"keep_first_letter": False})
         bare = await asyncio.to_thread(lambda: Visible.of(write(bare_style)))
-        if not has_substance(bare.shown.text) or not may_be_published(await detect(text), policy):
+        if not has_substance(bare.shown.text) or not may_be_published((await detect([text]))[0], policy):
             style, text = bare_style, bare.as_sent
     is_spared = is_a_victims or all(span.quoted for span in original.spans)
     for passes_made in range(1 + masking_passes):
-        verdict, visible = await detect(text), await asyncio.to_thread(Visible.of, text)
+        [verdict], visible = await detect([text]), await asyncio.to_thread(Visible.of, text)
         if not has_substance(visible.shown.text):
             raise WithheldError("only_abuse")
         if may_be_published(verdict, policy):
@@ -67,9 +64,12 @@ async def checked(
 
 async def _unjudged_sentences(visible: Visible, detect: Detect) -> list[Range]:
     shown, places = visible.shown, sentences(visible.shown.text)
-    verdicts = await map_concurrently(detect, [shown.text[slice(*place)] for place in places], _SENTENCES_AT_ONCE)
-    pairs = zip(places, verdicts, strict=True)
-    return [shown.original_range(*place) for place, verdict in pairs if verdict.language not in LANGUAGES]
+    pairs = zip(places, await detect([shown.text[slice(*place)] for place in places]), strict=True)
+    return [
+        shown.original_range(*place)
+        for place, verdict in pairs
+        if verdict.toxic is None or verdict.language not in LANGUAGES
+    ]
 
 
 def harmful_places(detection: Detection, policy: Policy, quotations: Sequence[Range] = ()) -> list[Range]:

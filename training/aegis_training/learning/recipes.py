@@ -1,5 +1,6 @@
 """Whole training runs, from data to a checkpoint folder."""
 
+import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -104,9 +105,15 @@ def prune(
     teacher = Checkpoint.load(model or BUNDLED)
     if teacher.config.language:
         raise SetupError("Only a model for all languages can be pruned.")
+    make_folder(output)
     sources = read_sources()
-    learned = trained(pruned(teacher, share, sources), sources, schedule, output, PRUNING_METHOD, teacher)
-    return saved(with_thresholds(learned, sources), output)
+    # A run resumes only from the very same cut, which another machine would not make.
+    if not ((cut := output / f"{teacher.version}-at-{share}") / "model.safetensors").exists():
+        pruned(teacher, share, sources).save(cut)
+    learned = trained(Checkpoint.load(cut), sources, schedule, output, PRUNING_METHOD, teacher)
+    finished = saved(with_thresholds(learned, sources), output)
+    shutil.rmtree(cut)
+    return finished
 
 
 def trained(
