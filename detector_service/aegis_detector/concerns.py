@@ -28,10 +28,6 @@ class ConcernFinder:
     def score(self, outlook: Outlook, name: ConcernName, evidence: float = 0.0) -> float:
         return probability(outlook.concerns[name] - self._limits.get(name, 0.0) + evidence)
 
-    def nearest(self, outlook: Outlook, policy: Policy) -> float:
-        """The highest score, as a share of its threshold."""
-        return max((self.score(outlook, name) / policy.concern_review(name) for name in outlook.concerns), default=0)
-
     def concerns(self, text: str, read: EncodedWindow, language: Language, policy: Policy) -> Iterator[Concern]:
         for name in read.outlook.concerns:
             least, numbers = policy.concern_review(name), []

@@ -16,8 +16,6 @@ from aegis_shared.profiles import Profile
 from aegis_shared.taxonomy import Language, TargetName
 
 _TARGET_THRESHOLD = 0.5
-_PLAIN_SCORE, _PLAIN_CONCERN = 0.06, 0.25
-"""As shares of the policy's thresholds. No dev comment was flagged as a whole with all its sentences under these."""
 
 
 class Occasion(NamedTuple):
@@ -32,7 +30,7 @@ class Occasion(NamedTuple):
 class Reading(NamedTuple):
     assessment: Assessment
     is_plain: bool
-    """Every window is plainly harmless."""
+    """The encoder stopped early in every window."""
 
 
 class Reader:
@@ -63,7 +61,7 @@ class Reader:
                 score = self._score(read, language)
             found.scores.append((score, read.depth.scores if read.depth and self._is_general else None))
             concerns += self._concerns.concerns(stream.text, read, language, occasion.policy)
-            is_plain &= not read.depth or self._is_far_from_harm(read, score / least, occasion.policy)
+            is_plain &= not read.depth
             if read.depth and score >= least:
                 classes = read.depth.scores.classes
                 native_label, label = self._classes[classes.index(max(classes[1:]), 1)]
@@ -72,14 +70,6 @@ class Reader:
                 for span in self._spans.spans(stream.text, boundaries, read.window, read.depth.states, names):
                     found.findings.append(Finding(span, score, language, label, native_label, targets))
         return Reading(found._replace(concerns=tuple(concerns)), is_plain)
-
-    def _is_far_from_harm(self, read: EncodedWindow, of_threshold: float, policy: Policy) -> bool:
-        """Only a model whose early exit has been set is known to be so sure."""
-        return (
-            bool(self._encoder.config.exit_limits)
-            and of_threshold < _PLAIN_SCORE
-            and self._concerns.nearest(read.outlook, policy) < _PLAIN_CONCERN
-        )
 
     def _score(self, read: EncodedWindow, language: Language) -> float:
         calibration = self._encoder.config.calibration_for(language)
