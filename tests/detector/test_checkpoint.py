@@ -59,6 +59,10 @@ def test_weights_with_more_layers_than_the_config_are_refused(folder):
     config = json.loads((folder / "config.json").read_bytes())
     config["encoder"]["num_hidden_layers"] -= 1
     (folder / "config.json").write_text(json.dumps(config))
+    with pytest.raises(SetupError, match="one entry for each layer"):
+        Checkpoint.load(folder)
+    del config["encoder"]["pruned_to"][-1]
+    (folder / "config.json").write_text(json.dumps(config))
     with pytest.raises(SetupError, match="has no place"):
         Checkpoint.load(folder)
 

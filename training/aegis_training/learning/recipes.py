@@ -34,9 +34,11 @@ BUNDLED_METHOD = Method(head_rate_factor=6, word_rate_factor=4, sparse_words=Tru
 DISTILLING_SCHEDULE = Schedule(epochs=20, batch_size=768, learning_rate=4e-4, dropout=0)
 PRUNING_SCHEDULE = Schedule(epochs=1.3, batch_size=64, learning_rate=1.4e-4, dropout=0, seed=1)
 PRUNING_METHOD = Method(head_rate_factor=3, word_rate_factor=3, sparse_words=True, label_weight=1.5)
+POLISHING_SCHEDULE = Schedule(epochs=1, batch_size=64, learning_rate=7e-5, dropout=0, seed=2)
 FINE_TUNING_SCHEDULE = Schedule(epochs=8, batch_size=16, learning_rate=4e-5, dropout=0)
 FINE_TUNING_METHOD = Method(head_rate_factor=1, word_rate_factor=25, rehearses=True, rounds_by_chance=True)
 
+_OTHERS_IN_POLISHING = 0.15
 _MIN_ROWS_FOR_DEV = 100
 _MIN_ROWS_FOR_TRANSITIONS = 200
 
@@ -101,19 +103,29 @@ def distil(
 def prune(
     model: Path | None, share: float, read_sources: Callable[[], Sequence[Source]], schedule: Schedule, output: Path
 ) -> Checkpoint:
-    """What is left learns from the whole model, and from the labels."""
+    """What is left learns from the whole model and the labels, and then from the whole model alone."""
     teacher = Checkpoint.load(model or BUNDLED)
     if teacher.config.language:
         raise SetupError("Only a model for all languages can be pruned.")
     make_folder(output)
     sources = read_sources()
-    # A run resumes only from the very same cut, which another machine would not make.
-    if not ((cut := output / f"{teacher.version}-at-{share}") / "model.safetensors").exists():
-        pruned(teacher, share, sources).save(cut)
-    learned = trained(Checkpoint.load(cut), sources, schedule, output, PRUNING_METHOD, teacher)
-    finished = saved(with_thresholds(learned, sources), output)
-    shutil.rmtree(cut)
+    stages = output / f"{teacher.version}-at-{share}"
+    cut = _stage(stages / "cut", lambda _: pruned(teacher, share, sources))
+    mended = _stage(stages / "mended", lambda folder: trained(cut, sources, schedule, folder, PRUNING_METHOD, teacher))
+    finished = saved(with_thresholds(polished(mended, teacher, sources, output), sources), output)
+    shutil.rmtree(stages)
     return finished
+
+
+def polished(student: Checkpoint, teacher: Checkpoint, sources: Sequence[Source], output: Path) -> Checkpoint:
+    """Mostly on our written rows. They hold the rare harms, which a narrower model is the first to lose."""
+    mix = [s if s.name.startswith("written") else replace(s, passes=s.passes * _OTHERS_IN_POLISHING) for s in sources]
+    return trained(student, mix, POLISHING_SCHEDULE, output, replace(PRUNING_METHOD, label_weight=0), teacher)
+
+
+def _stage(folder: Path, make: Callable[[Path], Checkpoint]) -> Checkpoint:
+    """The next stage resumes only from the very same weights, which another machine would not make."""
+    return Checkpoint.load(folder) if (folder / "model.safetensors").exists() else saved(make(folder), folder)
 
 
 def trained(
