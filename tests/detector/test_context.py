@@ -150,3 +150,8 @@ def test_a_threat_in_one_of_our_languages_is_not_excused_by_another(detect, text
 
 def test_our_own_threat_is_blocked_beside_a_foreign_sentence(detect):
     assert detect(["Morgen gaan we bij mijn grootouders op bezoek. I will find you and kill you."])[0].action == "block"
+
+
+@pytest.mark.xfail(reason="In a window that is full of it, the model takes `harmless` for an insult.")
+def test_a_harmless_sentence_stays_harmless_when_repeated(detect):
+    assert not detect(["".join(f"Sentence number {n} is harmless. " for n in range(150))])[0].toxic

@@ -85,9 +85,11 @@ def test_workers_share_one_torch_runtime_and_finish_their_work_when_stopped(expe
         with ThreadPoolExecutor(5) as pool:
             assert [found["toxic"] for found in pool.map(api.detect, TEXTS)] == [found["toxic"] for found in expected]
             family = descendants(server.process.pid)
-            long = pool.submit(api.detect, "".join(f"Sentence number {n} is harmless. " for n in range(150)))
+            # A batch, because a lone comment would not go to a worker.
+            texts = [f"The meeting in room {n} starts at noon." for n in range(150)]
+            long = pool.submit(api.post, "/detect/batch", json={"texts": texts})
             eventually(lambda: long.done() or api.metric("aegis_queue_characters"))
             server.process.terminate()
-            assert long.result()["action"] == "allow"
+            assert [found["action"] for found in long.result().json()["results"]] == ["allow"] * len(texts)
         server.process.wait(30)
         eventually(lambda: not any(map(is_running, family)))
